@@ -1,0 +1,1 @@
+"""The science, and the running of studies."""

@@ -1,0 +1,1 @@
+"""Classifiers, one file or folder for each."""

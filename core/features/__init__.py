@@ -1,0 +1,1 @@
+"""Texture features, one file for each family."""

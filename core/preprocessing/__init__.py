@@ -1,0 +1,1 @@
+"""Linear maps between features and classifier, fitted on training images only."""

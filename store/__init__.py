@@ -1,0 +1,1 @@
+"""The workspace on disk: schema, locking, files and every line of SQL."""
