@@ -6,6 +6,9 @@ Each is a function `fit(X, y) -> Transform` that keeps every component it can; s
 from dataclasses import dataclass
 from typing import Literal
 
+MAX_COMPONENTS = 256
+"""The most principal components that a fit keeps."""
+
 
 @dataclass(frozen=True)
 class Preprocessing:
