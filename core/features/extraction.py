@@ -43,5 +43,7 @@ def describe(picture: Picture, setting: Setting, file: str = "The image") -> Flo
 def feature_names(setting: Setting) -> list[str]:
     """A name for each value that `describe` gives."""
     return [
-        name for part in parts(setting.features) for name in FEATURE_SETS[part].load().names(**factors_of(part, setting))
+        name
+        for part in parts(setting.features)
+        for name in FEATURE_SETS[part].load().names(**factors_of(part, setting))
     ]

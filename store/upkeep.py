@@ -1,0 +1,70 @@
+"""Backing a workspace up and giving space back, both while it is in use."""
+
+import shutil
+from pathlib import Path
+
+from .database import Database, select
+from .errors import TexsomError
+from .files import explained, new_id
+from .runs import ingest
+
+
+def sizes(db: Database) -> dict[str, int]:
+    """Bytes used by the database and by each folder."""
+    used = {"database": db.files.database.stat().st_size}
+    for folder in ("originals", "thumbnails", "models", "cache"):
+        used[folder] = sum(path.stat().st_size for path in (db.files.root / folder).rglob("[!.]*") if path.is_file())
+    return used
+
+
+def reclaim(db: Database) -> None:
+    """Remove the files that no dataset uses, and rewrite the database without its deleted rows."""
+    shutil.rmtree(db.files.cache, ignore_errors=True)
+    with db.files.lock("images"):
+        used = {
+            path
+            for image, original in select(db, "SELECT hash, original FROM images")
+            for path in (db.files.thumbnail(image), db.files.original(original))
+        }
+        for folder in ("originals", "thumbnails"):
+            for path in (db.files.root / folder).glob("*/*"):
+                if path not in used:
+                    path.unlink()
+    ingest(db)
+    with db.locked(), db.replacement() as fresh, db.connect(write=True) as connection:
+        quoted = str(fresh).replace("'", "''")
+        connection.execute(f"CHECKPOINT; ATTACH '{quoted}' AS fresh; COPY FROM DATABASE texsom TO fresh; DETACH fresh")
+
+
+def back_up(db: Database, target: Path) -> None:
+    """Copy the workspace to a new folder, which is itself a workspace. Caches and tokens stay behind."""
+    target = target.expanduser().resolve()
+    if target.exists() and (target.is_file() or any(target.iterdir())):
+        raise TexsomError(f"{target} is not empty. Name a new folder for the backup.")
+    if target.is_relative_to(db.files.root):
+        raise TexsomError("A backup cannot lie inside the workspace. Name a folder outside it.")
+    partial = target.with_name(f".{new_id()}.partial")
+
+    def copy(folder: str) -> None:
+        if (db.files.root / folder).exists():
+            shutil.copytree(db.files.root / folder, partial / folder, ignore=shutil.ignore_patterns(".*"))
+
+    with explained(target.parent), db.files.lock("images"):
+        try:
+            partial.mkdir(parents=True)
+            copy("originals")
+            copy("thumbnails")
+            # Connecting first fails where another program is writing to the file, which would spoil the copy.
+            with db.locked():
+                db.connect(write=False).close()
+                for path in db.files.root.glob(f"{db.files.database.name}*"):
+                    shutil.copyfile(path, partial / path.name)
+                copy("models")
+                copy("spool")
+            if target.exists():
+                target.rmdir()
+            partial.rename(target)
+        except shutil.Error as error:
+            raise TexsomError(f"The backup failed: {error.args[0][0][2]}. Check the space at {target}.") from error
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
