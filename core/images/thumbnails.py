@@ -1,0 +1,33 @@
+"""Small JPEGs for the screen."""
+
+import io
+from dataclasses import replace
+
+import numpy as np
+from PIL import Image
+
+from .picture import Picture
+
+
+def screen_image(picture: Picture, side: int) -> Image.Image:
+    """The picture in 8 bits, shrunk until neither side exceeds `side`."""
+    # Skipping pixels bounds the memory; the four or more that remain across each output pixel are averaged.
+    step = max(1, max(picture.pixels.shape[:2]) // (4 * side))
+    pixels = picture.pixels[::step, ::step]
+    if pixels.dtype != np.uint8 or (picture.black, picture.white) != (0, 255):
+        pixels = (replace(picture, pixels=pixels).levels + 0.5).clip(0, 255).astype(np.uint8)
+    image = Image.fromarray(pixels)
+    image.thumbnail((side, side), Image.Resampling.HAMMING)
+    return image
+
+
+def as_jpeg(image: Image.Image) -> bytes:
+    """An 8-bit image as the bytes of a JPEG file."""
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=85)
+    return buffer.getvalue()
+
+
+def thumbnail(picture: Picture, side: int = 160) -> bytes:
+    """A JPEG of the picture with neither side above `side`. It is never enlarged."""
+    return as_jpeg(screen_image(picture, side))
