@@ -1,0 +1,1 @@
+"""Self-organizing maps: the lattice, the trainers and the labelling of nodes."""
