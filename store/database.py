@@ -160,7 +160,7 @@ def cached(read: Callable[Concatenate[Database, P], T]) -> Callable[Concatenate[
 
     @wraps(read)
     def current(db: Database, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return remembered(db, db.stamp(), *args, **kwargs)
+        return remembered(db, db.stamp(), *args, **kwargs)  # type: ignore[arg-type]
 
     return current
 

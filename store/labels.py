@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from .database import Connection, Database, append, cached, now, query, select
+from duckdb import DuckDBPyConnection as Connection
+
+from .database import Database, append, cached, now, query, select
 from .records import ClassRecord, CommentRecord, Label, ProposalRecord, VersionRecord
 
 
@@ -28,14 +30,6 @@ def labels(db: Database, dataset: str, version: int) -> dict[str, Label]:
         WHERE dataset = ? AND version <= ? GROUP BY hash"""
     with db.reading() as connection:
         return {image: Label(name, status) for image, name, status in query(connection, sql, dataset, version)}
-
-
-def changed_since(db: Database, dataset: str, version: int) -> dict[str, int]:
-    """For each image that this version changed, the last version that changed it."""
-    sql = """
-        SELECT hash, max(version) FROM labels WHERE dataset = $1 AND version >= $2
-        GROUP BY hash HAVING min(version) = $2"""
-    return dict(select(db, sql, dataset, version))
 
 
 def versions(db: Database, dataset: str) -> list[VersionRecord]:

@@ -8,7 +8,7 @@ from .files import new_id, write_whole
 from .records import RunRecord
 
 if TYPE_CHECKING:
-    import pandas as pd
+    import pyarrow as pa
 
 SCORES = RunRecord._fields[RunRecord._fields.index("n_train") : RunRecord._fields.index("class_counts")]
 
@@ -70,13 +70,13 @@ def reuse(db: Database, study: str, keys: Sequence[tuple[int, int, str]]) -> set
         return set(query(connection, "SELECT setting, repeat FROM runs WHERE study = ?", study))
 
 
-def scores(db: Database, study: str) -> "pd.DataFrame":
-    """A row for each finished run: setting, repeat, SCORES and class_counts."""
+def scores(db: Database, studies: Sequence[str]) -> "pa.Table":
+    """A row for each finished run: its study's place in `studies`, setting, repeat, SCORES and class_counts."""
     sql = f"""
-        SELECT setting, repeat, {", ".join(SCORES)}, class_counts FROM runs
-        WHERE study = ? AND error IS NULL ORDER BY setting, repeat"""
+        SELECT list_position($1, study) - 1 AS study, setting, repeat, {", ".join(SCORES)}, class_counts
+        FROM runs WHERE study IN (FROM unnest($1)) AND error IS NULL"""
     with db.reading() as connection:
-        return connection.execute(sql, [study]).to_arrow_table().to_pandas()
+        return connection.sql(sql, params=[list(studies)]).to_arrow_table()
 
 
 def failures(db: Database, study: str) -> list[tuple[Any, ...]]:

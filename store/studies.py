@@ -43,12 +43,15 @@ def add_study(
         append(connection, "splits", ((study.id, *pair) for pair in enumerate(splits)))
 
 
-def add_splits(db: Database, study: StudyRecord, splits: Sequence[bytes]) -> None:
-    """Add repeats after those that `study` has."""
+def extend_study(db: Database, study: StudyRecord, settings: Sequence[str], splits: Sequence[bytes]) -> None:
+    """Add settings and repeats after those that `study` has."""
     with db.writing() as connection:
-        sql = "UPDATE studies SET repeats = repeats + ? WHERE id = ? AND repeats = ? RETURNING id"
-        if not query(connection, sql, len(splits), study.id, study.repeats):
+        sql = """
+            UPDATE studies SET settings = settings + ?, repeats = repeats + ?
+            WHERE id = ? AND settings = ? AND repeats = ? RETURNING id"""
+        if not query(connection, sql, len(settings), len(splits), study.id, study.settings, study.repeats):
             raise TexsomError(f"The study {study.name!r} has just been changed. Look at it again.")
+        append(connection, "settings", ((study.id, *pair) for pair in enumerate(settings, study.settings)))
         append(connection, "splits", ((study.id, *pair) for pair in enumerate(splits, study.repeats)))
 
 
@@ -67,10 +70,14 @@ def delete_study(db: Database, study: str) -> None:
     shutil.rmtree(db.files.job(study), ignore_errors=True)
 
 
-def frozen_parts(db: Database, study: str) -> tuple[list[Member], list[str], list[bytes]]:
-    """A study's images in hash order, its settings as JSON, and its packed splits."""
+def settings(db: Database) -> dict[str, list[str]]:
+    """Every study's settings, as JSON."""
+    return dict(select(db, "SELECT study, list(factors ORDER BY setting) FROM settings GROUP BY study"))
+
+
+def members_and_splits(db: Database, study: str) -> tuple[list[Member], list[bytes]]:
+    """A study's images in hash order, and its packed splits."""
     with db.reading() as connection:
         members = query(connection, "SELECT * EXCLUDE study FROM members WHERE study = ? ORDER BY hash", study)
-        settings = query(connection, "SELECT factors FROM settings WHERE study = ? ORDER BY setting", study)
         splits = query(connection, "SELECT arrays FROM splits WHERE study = ? ORDER BY repeat", study)
-    return [Member(*row) for row in members], [row[0] for row in settings], [row[0] for row in splits]
+    return [Member(*row) for row in members], [row[0] for row in splits]

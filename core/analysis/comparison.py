@@ -1,0 +1,203 @@
+"""Comparing the settings of a dataset's studies: the leaderboard and the answer at its top."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from string import ascii_uppercase
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..classifiers.registry import CLASSIFIERS
+from ..evaluation.statistics import Difference, holm, paired_difference
+from ..naming import differing, setting_names
+from ..setting import Setting
+from ..studies.study import Study
+from .results import TIMES, Results, results_of
+
+TOLERANCE = 1.0
+"""Points of accuracy within which a cheaper setting is as good as the best."""
+
+
+class Entry(NamedTuple):
+    """One setting of one study."""
+
+    results: Results
+    number: int
+
+    @property
+    def study(self) -> Study:
+        return self.results.study
+
+    @property
+    def setting(self) -> Setting:
+        return self.study.settings[self.number]
+
+    @property
+    def id(self) -> str:
+        return f"{self.study.record.id}.{self.number + 1}"
+
+    @property
+    def accuracy(self) -> Floats:
+        """For each repeat; NaN where it has not finished."""
+        return np.asarray(self.results.scores["accuracy"][self.number])
+
+    @property
+    def score(self) -> "pd.Series":
+        return self.results.table.iloc[self.number]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    difference: Difference | None
+    """In points of accuracy; None where the two cannot be paired."""
+    words: str
+
+
+def compare(entries: Sequence[Entry], reference: Entry) -> list[Verdict]:
+    """Each entry against the reference, with Holm's adjustment over all that can be paired with it."""
+    differences = [None if entry == reference else _difference(entry, reference) for entry in entries]
+    adjusted = iter(holm(np.array([d.p for d in differences if d])))
+    verdicts = []
+    for entry, difference in zip(entries, differences, strict=True):
+        if difference:
+            clear = next(adjusted) < 0.05
+            words = ("better" if difference.mean > 0 else "worse") if clear else "no clear difference"
+        elif entry == reference:
+            words = ""
+        elif entry.study.splits_key != reference.study.splits_key:
+            words = "other splits"
+        else:
+            words = "too few repeats" if entry.study.protocol.paired else "cannot be tested"
+        verdicts.append(Verdict(difference, words))
+    return verdicts
+
+
+def _difference(entry: Entry, reference: Entry) -> Difference | None:
+    if entry.study.splits_key != reference.study.splits_key or not entry.study.protocol.paired:
+        return None
+    ours, theirs, folds = entry.accuracy, reference.accuracy, entry.study.design.folds
+    differences = ours[: len(theirs)] - theirs[: len(ours)]
+    differences = differences[np.isfinite(differences)]
+    # Less than a round has not tested every image, and two equal differences would pass for certainty.
+    return paired_difference(differences, 1 / (folds - 1)) if len(differences) >= max(folds, 4) else None
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """The settings that have runs, best first: those on the splits of the study in focus, then any others.
+
+    A setting that several studies ran on the same splits appears once, with its most repeats.
+    """
+
+    focus: Study
+    results: tuple[Results, ...]
+
+    @cached_property
+    def marks(self) -> dict[str, str]:
+        """A letter for each set of splits."""
+        keys = dict.fromkeys([self.focus.splits_key, *(results.study.splits_key for results in self.results)])
+        return {key: ascii_uppercase[i % 26] * (1 + i // 26) for i, key in enumerate(keys)}
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        place = {key: i for i, key in enumerate(self.marks)}
+        kept: dict[tuple[str, Setting], tuple[int, tuple[int, float, int], Entry]] = {}
+        for results in sorted(self.results, key=lambda results: results.study != self.focus):
+            study, table = results.study, results.table
+            for number, (n, score) in enumerate(zip(table["n"].tolist(), results.merit.tolist(), strict=True)):
+                key = study.splits_key, study.settings[number]
+                if n > (kept[key][0] if key in kept else 0):
+                    kept[key] = n, (place[study.splits_key], -score, number), Entry(results, number)
+        return [entry for _, _, entry in sorted(kept.values(), key=lambda item: item[1])]
+
+    @cached_property
+    def peers(self) -> list[Entry]:
+        """The entries on the same splits as the study in focus."""
+        return [entry for entry in self.entries if entry.study.splits_key == self.focus.splits_key]
+
+    @cached_property
+    def factors(self) -> list[str]:
+        """Those in which the entries differ."""
+        return differing([entry.setting for entry in self.entries])
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """By entry id. Entries on other splits carry their mark."""
+        names = setting_names([entry.setting for entry in self.entries])
+        marks = (self.marks[entry.study.splits_key] for entry in self.entries)
+        return {
+            entry.id: name if mark == "A" else f"{name} (splits {mark})"
+            for entry, name, mark in zip(self.entries, names, marks, strict=True)
+        }
+
+    @cached_property
+    def by_id(self) -> dict[str, Entry]:
+        return {entry.id: entry for entry in self.entries}
+
+    @cached_property
+    def verdicts(self) -> list[Verdict]:
+        """Each entry against the best."""
+        return compare(self.entries, self.entries[0])
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each entry, in order, with its id as the index."""
+        starts = dict(zip(self.results, np.cumsum([0, *(len(r.table) for r in self.results)]), strict=False))
+        rows = [starts[entry.results] + entry.number for entry in self.entries]
+        table = pd.concat([results.table for results in self.results], ignore_index=True).iloc[rows]
+        differences = [verdict.difference or Difference(np.nan, np.nan, np.nan, np.nan) for verdict in self.verdicts]
+        return table.set_axis(list(self.names)).assign(
+            setting=list(self.names.values()),
+            study=[entry.study.name for entry in self.entries],
+            splits=[self.marks[entry.study.splits_key] for entry in self.entries],
+            label_version=[entry.study.record.label_version for entry in self.entries],
+            seconds=table[list(TIMES)].sum(axis=1).to_numpy(),
+            difference=[d.mean for d in differences],
+            difference_low=[d.low for d in differences],
+            difference_high=[d.high for d in differences],
+            verdict=[verdict.words for verdict in self.verdicts],
+        )
+
+    @property
+    def best(self) -> Entry:
+        return self.entries[0]
+
+    @cached_property
+    def baselines(self) -> list[Entry]:
+        """The best entry of each baseline classifier."""
+        best = {entry.setting.classifier: entry for entry in reversed(self.peers)}
+        return [best[name] for name, kind in CLASSIFIERS.items() if kind.baseline and name in best]
+
+    def cheapest(self) -> tuple[Entry | None, str]:
+        """The cheapest setting shown to be within TOLERANCE of the best, if there is one, and what can be said."""
+        peers = self.table.iloc[: len(self.peers)]
+        # Timings wander by several per cent, so a smaller saving is none.
+        cheaper = peers[peers["seconds"] < 0.9 * peers["seconds"].iloc[0]]
+        if cheaper.empty:
+            return None, "No other setting is clearly cheaper than the best."
+        if not (close := cheaper[cheaper["difference_low"] > -TOLERANCE]).empty:
+            choice = close.loc[close["seconds"].idxmin()]
+            return self.by_id[choice.name], (
+                f"{peers['seconds'].iloc[0] / choice['seconds']:.1f} times as fast. It differs from the best by "
+                f"{choice['difference']:+.1f} points (95 % interval {choice['difference_low']:+.1f} to "
+                f"{choice['difference_high']:+.1f})."
+            )
+        if (cheaper["difference_high"] < -TOLERANCE).all():
+            return None, "Every cheaper setting is more than a point worse."
+        return None, "The data cannot tell whether a cheaper setting is within a point of the best."
+
+
+def leaderboard(focus: Study, others: Sequence[Study] = ()) -> Board:
+    """The focus with any other studies. A test on training images is never ranked beside held-out results."""
+
+    def on_training(study: Study) -> bool:
+        return study.design.protocol == "training-images"
+
+    studies = [focus, *(study for study in others if study != focus and on_training(study) == on_training(focus))]
+    return _board(focus, tuple(results_of(studies)))
+
+
+_board = lru_cache(maxsize=16)(Board)

@@ -1,0 +1,1 @@
+"""Saved models: fitting them, their file, and classifying new images."""

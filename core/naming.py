@@ -1,0 +1,43 @@
+"""Short names for settings, made of the factors in which they differ."""
+
+from collections.abc import Sequence
+
+from .setting import FACTORS, Setting, Value
+
+_PHRASES = {
+    "lags": "{} lags",
+    "segment": "segments of {}",
+    "levels": "{} levels",
+    "components": "k={}",
+    "trainer": "{} rule",
+    "epochs": "{} epochs",
+    "empty_nodes": "empty nodes {}",
+    "labelling": "{} labels",
+    "turns": "{} turns",
+    "vigilance": "vigilance {}",
+    "novelty": "novelty {}",
+    "false_alarms": "{}% false alarms",
+}
+_ESSENTIAL = ("features", "preprocess", "classifier")
+
+
+def phrase(factor: str, value: Value) -> str:
+    if (factor, value) == ("preprocess", "none"):
+        return "raw"
+    return _PHRASES.get(factor, "{}").format(value)
+
+
+def differing(settings: Sequence[Setting]) -> list[str]:
+    """The factors that have several values among the settings to which they apply."""
+    factors = [setting.factors for setting in settings]
+    return [name for name in FACTORS if len({each[name] for each in factors if name in each}) > 1]
+
+
+def setting_name(setting: Setting, shown: Sequence[str] = FACTORS) -> str:
+    return " · ".join(phrase(name, value) for name, value in setting.factors.items() if name in shown)
+
+
+def setting_names(settings: Sequence[Setting]) -> list[str]:
+    """Different settings get different names."""
+    shown = differing(settings) or _ESSENTIAL
+    return [setting_name(setting, shown) for setting in settings]

@@ -1,0 +1,1 @@
+"""Improving labels: edits, reviews, suspect labels and proposed groups."""

@@ -1,0 +1,62 @@
+"""Labels worth a second look: images that are steadily given another class when held out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...store.records import ImageRecord
+from ..analysis.predictions import runs_of
+from ..datasets import Dataset
+from ..studies.study import Study
+
+
+@dataclass(frozen=True)
+class Suspect:
+    image: ImageRecord
+    label: str
+    suggested: str
+    """The other class that it was given most often."""
+    times: int
+    """How often it was given any other class."""
+    tested: int
+    margin: float
+    """By how much, on average, the class given was favoured over its label."""
+
+    @property
+    def tally(self) -> str:
+        return f"{self.times} of {self.tested} times"
+
+
+def find_suspects(study: Study, setting: int) -> list[Suspect]:
+    """The steadiest disagreements first, and among those the widest margins."""
+    runs = list(runs_of(study, setting).values())
+    if not runs or study.design.protocol == "training-images":
+        return []
+    cohort, classes = study.cohort, study.design.classes
+    image = np.concatenate([run.images[run.scored] for run in runs])
+    predicted = np.concatenate([run.predicted[run.scored] for run in runs])
+    margins = np.concatenate([run.arrays["margin"][run.scored] for run in runs])
+
+    other = (predicted >= 0) & (predicted != cohort.y[image])
+    tested = np.bincount(image, minlength=len(cohort.y))
+    disputed, row = np.unique(image[other], return_inverse=True)
+    votes = np.zeros((len(disputed), len(classes)), int)
+    np.add.at(votes, (row, predicted[other]), 1)
+    times = votes.sum(axis=1)
+    margin = np.bincount(row, margins[other], len(disputed)) / times
+    return [
+        Suspect(
+            cohort.images[disputed[i]],
+            classes[cohort.y[disputed[i]]],
+            classes[votes[i].argmax()],
+            int(times[i]),
+            int(tested[disputed[i]]),
+            float(margin[i]),
+        )
+        for i in np.lexsort((-margin, -times / tested[disputed]))
+    ]
+
+
+def unreviewed(suspects: list[Suspect], dataset: Dataset) -> list[Suspect]:
+    """Those that nobody has confirmed, excluded or relabelled since."""
+    return [suspect for suspect in suspects if dataset.label(suspect.image.hash) == (suspect.label, "given")]

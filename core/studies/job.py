@@ -1,0 +1,205 @@
+"""Running a study's missing runs: the same code in a terminal, in Python and in a detached process."""
+
+import json
+import os
+import sys
+import traceback
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from time import monotonic, sleep
+from typing import Any
+
+from filelock import Timeout
+from xxhash import xxh3_128_hexdigest
+
+from ...store import jobs, runs
+from ...store.errors import WorkspaceBusyError
+from ...store.jobs import Progress
+from ..errors import InputError, TexsomError
+from ..evaluation.splits import fit_seed
+from ..feature_loading import load_features
+from ..feature_table import ALL_TURNS, columns, needed_columns
+from ..packing import digest
+from ..workers import HEARTBEAT_SECONDS, Workers, open_workers
+from ..workspace import Session, open_workspace
+from .runs import ALGORITHM_VERSION, StudyData, Wanted, compute_runs
+from .study import Cohort, Study, open_study
+
+INGEST_SECONDS = 10
+
+
+class CancelledError(TexsomError):
+    """Somebody cancelled the study."""
+
+
+def run_study(
+    ws: Session,
+    study: Study,
+    *,
+    workers: int | None = None,
+    cluster: str | None = None,
+    watch: Callable[[Progress], None] | None = None,
+) -> None:
+    """Compute and store every run that the study lacks, after waiting for the run slot."""
+    ws.require_owner()
+    job = _Job(ws, study, watch)
+    with jobs.holding(ws.files, study.record.id) as held:
+        if not held:
+            raise InputError(f"The study {study.name!r} is running already.")
+        if not ((progress := jobs.read_progress(ws.files, study.record.id)) and progress.process):
+            jobs.set_cancel(ws.files, study.record.id, False)  # Left by a process that was killed before it saw it.
+        try:
+            with open_workers(workers, cluster) as pool, job.slot("cluster" if cluster else "cores"):
+                job.run(pool)
+        except (CancelledError, KeyboardInterrupt):
+            job.record(Progress("cancelled"))
+            raise
+        except Exception as error:
+            job.record(Progress("failed", message=str(error) or type(error).__name__))
+            raise
+        finally:
+            jobs.set_cancel(ws.files, study.record.id, False)
+        job.record(Progress("finished", study.total, study.total))
+
+
+class _Job:
+    def __init__(self, ws: Session, study: Study, watch: Callable[[Progress], None] | None) -> None:
+        self.ws, self.study, self.watch = ws, study, watch
+
+    def record(self, progress: Progress) -> None:
+        jobs.write_progress(self.ws.files, self.study.record.id, progress)
+
+    def report(self, progress: Progress) -> None:
+        """Show progress, and stop here if that has been asked for."""
+        self.record(progress)
+        if self.watch:
+            self.watch(progress)
+        if jobs.cancel_wanted(self.ws.files, self.study.record.id):
+            raise CancelledError(f"The study {self.study.name!r} was cancelled. Its finished runs are kept.")
+
+    @contextmanager
+    def slot(self, name: str) -> Iterator[None]:
+        """One study at a time uses the cores."""
+        lock = self.ws.files.lock(name)
+        while not lock.is_locked:
+            try:
+                lock.acquire(timeout=HEARTBEAT_SECONDS, poll_interval=0.05)
+            except Timeout:
+                self.report(Progress("queued"))
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def run(self, pool: Workers) -> None:
+        if not (missing := self._missing_runs()):
+            return
+        study, cohort = self.study, self.study.cohort
+
+        split = cohort.split(0)
+        turns = ALL_TURNS if split.train_turns.any() or split.test_turns.any() else (0,)
+        wanted = needed_columns({study.settings[number] for number, _ in missing}, turns)
+        pace = _Pace()
+        table = load_features(
+            self.ws.files,
+            cohort.images,
+            study.design.recipe,
+            wanted,
+            pool,
+            lambda done, total: self.report(Progress("features", done, total, pace.seconds_left(done, total))),
+        )
+
+        data = StudyData(study.record.id, table, cohort.y, cohort.units)
+        done, ingested = study.total - len(missing), monotonic()
+        for processes in (False, True):
+            chosen = {p: key for p, key in missing.items() if (study.settings[p[0]].trainer == "minisom") == processes}
+            pace = _Pace()
+            tasks = self._tasks(data, cohort, chosen)
+            for results in pool.map(compute_runs, tasks, shared=data, processes=processes) if chosen else ():
+                if finished := [run for result in results for run in result]:
+                    runs.spool(self.ws.db, finished)
+                    done += len(finished)
+                self.report(Progress("running", done, study.total, pace.seconds_left(done, study.total)))
+                if monotonic() - ingested > INGEST_SECONDS:
+                    self._ingest()
+                    ingested = monotonic()
+        self._ingest()
+
+    def _missing_runs(self) -> dict[tuple[int, int], str]:
+        """The keys of the runs that no study has computed. It waits while another program holds the database."""
+        while True:
+            try:
+                keys = run_keys(self.study)
+                stored = runs.reuse(self.ws.db, self.study.record.id, [(*place, key) for place, key in keys.items()])
+                return {place: key for place, key in keys.items() if place not in stored}
+            except WorkspaceBusyError as busy:
+                self.report(Progress("queued", message=str(busy)))
+                sleep(1)
+
+    def _ingest(self) -> None:
+        with suppress(WorkspaceBusyError):  # The runs wait in the spool for whoever next reads them.
+            runs.ingest(self.ws.db)
+
+    def _tasks(self, data: StudyData, cohort: Cohort, missing: dict[tuple[int, int], str]) -> Iterator[tuple[Any, ...]]:
+        """One task for each repeat, feature set and preprocessing, by repeat, so that all settings fill evenly."""
+        study = self.study
+        sharing = [
+            (columns(s), s.preprocess, n if s.trainer == "minisom" else -1) for n, s in enumerate(study.settings)
+        ]
+        groups = defaultdict(list)
+        for (number, repeat), key in missing.items():
+            groups[repeat, sharing[number]].append(Wanted(number, key, study.settings[number]))
+        for (repeat, _), wanted in groups.items():
+            yield data, cohort.split(repeat), repeat, fit_seed(study.design.seed, repeat), wanted
+
+
+def run_keys(study: Study) -> dict[tuple[int, int], str]:
+    """For each (setting, repeat), a key of all that its result depends on."""
+    cohort, recipe = study.cohort, study.design.recipe
+    images = [(image.hash, *recipe.scale(image.depth)) for image in cohort.images]
+    data = digest(ALGORITHM_VERSION, images, cohort.y.tolist(), cohort.units.tolist())
+    settings = [json.dumps([s.factors, [column.folder for column in columns(s)]]) for s in study.settings]
+    keys = {}
+    for repeat, packed in enumerate(cohort.packed_splits):
+        split = f"{data} {xxh3_128_hexdigest(packed)} {fit_seed(study.design.seed, repeat)} "
+        for number, setting in enumerate(settings):
+            keys[number, repeat] = xxh3_128_hexdigest((split + setting).encode())
+    return keys
+
+
+class _Pace:
+    """Time left, from the rate since the first results, which leaves out compiling."""
+
+    def __init__(self) -> None:
+        self.before: int | None = None
+        self.first: tuple[float, int] | None = None
+
+    def seconds_left(self, done: int, total: int) -> float | None:
+        if self.before is None:
+            self.before = done
+        if self.first is None and done > self.before:
+            self.first = monotonic(), done
+        if self.first is None or done == self.first[1]:
+            return None
+        return (monotonic() - self.first[0]) / (done - self.first[1]) * (total - done)
+
+
+def _detached(root: str, study: str, workers: str, cluster: str) -> int:
+    try:
+        ws = open_workspace(root)
+        with ws.files.lock("start"):  # Whoever started this process has then written `starting`.
+            pass
+        run_study(ws, open_study(ws, study), workers=int(workers) if workers else None, cluster=cluster or None)
+    except CancelledError:
+        return 0
+    except Exception:
+        traceback.print_exc()
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    code = _detached(*sys.argv[1:])
+    sys.stderr.flush()
+    os._exit(code)  # A cancelled study must not wait for the runs that are under way.

@@ -1,0 +1,5 @@
+"""`python -m texsom` is the `texsom` command."""
+
+from .cli import main
+
+main()
