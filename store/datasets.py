@@ -19,6 +19,7 @@ class Addition:
     images: Sequence[ImageRecord]
     """New images, and stored ones whose record has changed, which these replace."""
     sources: Sequence[SourceRecord]
+    """They replace the stored records of the same source and path."""
     signatures: Mapping[str, bytes]
     """For each new source, what is needed to find its copies in later imports."""
     labels: Mapping[str, Label]
@@ -73,6 +74,9 @@ def add_images(db: Database, name: str, addition: Addition, who: str) -> None:
             query(connection, "UPDATE datasets SET recipe = ? WHERE id = ?", addition.recipe, dataset)
             replaced = [image.hash for image in addition.images]
             query(connection, "DELETE FROM images WHERE dataset = ? AND hash IN (FROM unnest(?))", dataset, replaced)
+            paths = [record.source + record.file for record in addition.sources]
+            sql = "DELETE FROM sources WHERE dataset = ? AND source || file IN (FROM unnest(?::TEXT[]))"
+            query(connection, sql, dataset, paths)
         else:
             dataset = new_id()
             append(connection, "datasets", [(dataset, name, now(), addition.recipe, addition.note)])

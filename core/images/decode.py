@@ -11,7 +11,7 @@ from pathlib import Path
 import imagecodecs
 import numpy as np
 import tifffile
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageFile, UnidentifiedImageError
 
 from ..arrays import Array
 from ..errors import InputError
@@ -135,7 +135,7 @@ def _pillow_page(image: Image.Image, index: int) -> tuple[Array, None]:
     return _upright(pixels, image.getexif().get(_ORIENTATION_TAG)), None
 
 
-def _deep_pnm(image: Image.Image, data: bytes, maximum: int) -> tuple[Array, int]:
+def _deep_pnm(image: ImageFile.ImageFile, data: bytes, maximum: int) -> tuple[Array, int]:
     """Pillow rescales these and narrows their colour, but reads the same samples exactly under a 16-bit grey header."""
     (columns, rows), channels = image.size, len(image.getbands())
     kind = "P2" if data[:2] in (b"P2", b"P3") else "P5"

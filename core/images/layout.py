@@ -1,0 +1,83 @@
+"""Labels that the paths of the files give: by class folder, by file name or by a pattern."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ..errors import InputError
+from .spelling import some, tidy
+
+_SPLIT = r"(.*[_\- ])?({})([_\- ]?(set|data|images?|imgs))?"
+_TRAIN = re.compile(_SPLIT.format("train|training"), re.IGNORECASE)
+_ANY_SPLIT = re.compile(_SPLIT.format("train|training|test|testing|val|valid|validation|eval|dev"), re.IGNORECASE)
+_CONTAINER = re.compile(r"(jpeg)?images?|imgs?|pictures|photos|micrographs|data|dataset", re.IGNORECASE)
+_NO_CLASS = re.compile(r"unlabell?ed|unsorted", re.IGNORECASE)
+_SPECIMEN = re.compile(r"(sample|specimen|batch|day|run|set|session|slide)([_\- ]?\d+|[_\- ]\w)", re.IGNORECASE)
+_NUMBERED = re.compile(r"(.*?[^\W\d_].*?)[\s_.\-]*\(?\d+\)?")
+_CAMERA = re.compile(
+    r"_?(img|image|dsc[nf]?|pxl|p|pic|photo|scan|frame|tile|micrograph|sample)([\W\d_]*)", re.IGNORECASE
+)
+
+
+def stem_of(file: str) -> str:
+    """The file's name without folder and extension."""
+    name = file.rpartition("/")[2]
+    return name.rpartition(".")[0] or name
+
+
+def pattern_values(files: Sequence[str], pattern: str, option: str) -> dict[str, str]:
+    """The pattern's first group for each path in which it is found."""
+    search = re.compile(pattern).search
+    values = {file: value for file in files if (match := search(file)) and (value := tidy(match[1] or ""))}
+    if files and not values:
+        raise InputError(f"{option} {pattern} is found in none of the paths, such as {some(files, 3)}.")
+    return values
+
+
+def class_folders(files: Sequence[str], wrapper: str | None = None) -> dict[str, tuple[str, ...]]:
+    """For each file that has any, the folders left without wrappers, `train`, `test` and `images`."""
+    paths = {folder: tuple(map(tidy, folder.split("/"))) for folder in {file.rpartition("/")[0] for file in files}}
+    # Without `train`, a folder called `valid` or `test` is a class like any other.
+    split = any(_TRAIN.fullmatch(part) for parts in paths.values() for part in parts)
+    for folder, parts in paths.items():
+        named = parts[1:] if parts[0] == wrapper else parts
+        paths[folder] = tuple(
+            part
+            for part in named
+            if part and not (_CONTAINER.fullmatch(part) or (split and _ANY_SPLIT.fullmatch(part)))
+        )
+    while len({parts[0] for parts in paths.values() if parts}) == 1 and any(parts[1:] for parts in paths.values()):
+        paths = {folder: parts[1:] for folder, parts in paths.items()}
+    return {file: parts for file in files if (parts := paths[file.rpartition("/")[0]])}
+
+
+def folder_labels(folders: dict[str, tuple[str, ...]]) -> dict[str, str]:
+    """The class folder of each file. Of two levels it is the outer, unless that names batches or is in doubt."""
+    parents = defaultdict(set)
+    for parts in folders.values():
+        if parts[1:]:
+            parents[parts[1]].add(parts[0])
+    outer, level = sorted({parts[0] for parts in folders.values()}), 0
+    shared = sorted(name for name, above in parents.items() if len(above) > 1 and not _SPECIMEN.fullmatch(name))
+    if shared and all(map(_SPECIMEN.fullmatch, outer)):
+        level = 1
+    elif shared:
+        raise InputError(
+            f"The classes could be the folders {some(outer)} or those inside them, {some(shared)}. Choose with "
+            "--label-pattern '([^/]+)/[^/]+/[^/]+$' for the outer or '([^/]+)/[^/]+$' for the inner."
+        )
+    return {
+        file: parts[level] for file, parts in folders.items() if parts[level:] and not _NO_CLASS.fullmatch(parts[level])
+    }
+
+
+def name_labels(files: Sequence[str]) -> dict[str, str]:
+    """`pitted_surface` for `pitted_surface_12.jpg`. A camera's `IMG_0012.jpg` gives nothing."""
+    matches = {file: _NUMBERED.fullmatch(tidy(stem_of(file))) for file in files}
+    return {file: match[1] for file, match in matches.items() if match and not _CAMERA.fullmatch(match[1])}
+
+
+def look_like_classes(labels: dict[str, str], files: int) -> bool:
+    """Whether labels guessed from names cover most files, with at least two classes of two images on average."""
+    classes = len({label.casefold() for label in labels.values()})
+    return 2 <= classes <= len(labels) / 2 and len(labels) >= 0.75 * files
