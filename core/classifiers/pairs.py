@@ -33,16 +33,16 @@ def _tabulate(A: Floats, B: Floats, subtract: bool, table: Floats) -> None:
 
 
 def _table(A: Floats, B: Floats, subtract: bool) -> Floats:
-    check_widths(A, B)
+    check_width(A, B.shape[1])
     table = np.empty((len(A), len(B)))
     _tabulate(doubles(A), doubles(B), subtract, table)
     return table
 
 
-def check_widths(A: Floats, B: Floats) -> None:
+def check_width(rows: Floats, features: int) -> None:
     """Kernels check no bounds, so rows of the wrong length must stop here."""
-    if A.ndim != 2 or A.shape[1] != B.shape[1]:
-        raise ValueError(f"Expected rows of {B.shape[1]} features, not an array of shape {A.shape}.")
+    if rows.ndim != 2 or rows.shape[1] != features:
+        raise ValueError(f"Expected rows of {features} features, not an array of shape {rows.shape}.")
 
 
 def squared_distances(A: Floats, B: Floats) -> Floats:

@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from .compiling import doubles, inner, kernel, reduction
 from .lanes import LANES, aligned, if_less, load, multiply_add, splat, store
-from .pairs import check_widths, squared_distance
+from .pairs import check_width, squared_distance
 
 BEST, SECOND, WINNER = range(3)
 """The rows of the array that `rank` fills."""
@@ -27,7 +27,7 @@ class Nearest(NamedTuple):
 
 def nearest(rows: Floats, nodes: Floats, runner_up: bool = False) -> Nearest:
     """The Euclidean winner among `nodes` for each of `rows`."""
-    check_widths(rows, nodes)
+    check_width(rows, nodes.shape[1])
     nodes = doubles(nodes)
     count, width = nodes.shape
     found = Nearest(np.empty(len(rows), np.int64), np.empty(len(rows)), np.empty(len(rows), np.int64))

@@ -17,7 +17,7 @@ Trainer = Callable[[Cloud, Shape, str, Sequence[int], int], Iterator[Floats]]
 _RADII = ((3, 1), (2, 51), (1, 101))
 """P1's radius 1 + 2 (1 - t/100) in whole links, each with the epoch at which it ends."""
 _STAGES = 16
-_LAST_SIGMA = 0.45
+_LAST_SIGMA = 0.4
 
 
 def petrov(cloud: Cloud, shape: Shape, lattice: str, epochs: Sequence[int], seed: int) -> Iterator[Floats]:
