@@ -171,6 +171,15 @@ class Board:
         best = {entry.setting.classifier: entry for entry in reversed(self.peers)}
         return [best[name] for name, kind in CLASSIFIERS.items() if kind.baseline and name in best]
 
+    def contrasting(self, count: int) -> list[Entry]:
+        """The best setting and the best of some other kinds, as a first choice to look at side by side."""
+        kinds = {}
+        for entry in reversed(self.peers):
+            kinds[entry.setting.features, entry.setting.preprocess, entry.setting.classifier] = entry
+        leaders = set(kinds.values())
+        ranked = sorted(self.peers, key=lambda e: (CLASSIFIERS[e.setting.classifier].baseline, e not in leaders))
+        return ranked[:count]
+
     def cheapest(self) -> tuple[Entry | None, str]:
         """The cheapest setting shown to be within TOLERANCE of the best, if there is one, and what can be said."""
         peers = self.table.iloc[: len(self.peers)]

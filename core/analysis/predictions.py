@@ -1,6 +1,6 @@
 """What stored runs said about each image."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -114,3 +114,32 @@ def prediction_tables(study: Study, settings: Sequence[int] | None = None) -> It
 def named(classes: Sequence[str], codes: Ints) -> pd.Index:
     """Class names for codes; missing for unclassified."""
     return pd.Index([*classes, None], dtype="str")[codes]
+
+
+def images_in_cell(some: Sequence[Run], actual: int, predicted: int) -> dict[int, tuple[int, int]]:
+    """For each image in a cell of the pooled matrix: how often it fell there and was tested. Most often first."""
+    image, truth, given = outcomes(some)
+    tested = np.bincount(image)
+    inside, times = np.unique(image[(truth == actual) & (given == predicted)], return_counts=True)
+    return {int(inside[i]): (int(times[i]), int(tested[inside[i]])) for i in np.argsort(-times, kind="stable")}
+
+
+def image_history(some: Sequence[Run], image: int) -> list[tuple[int, int]]:
+    """(repeat, predicted class) for each time that the image was tested."""
+    return [(run.repeat, label) for run in some for label in run.predicted[run.images == image].tolist()]
+
+
+def disagreements(first: Mapping[int, Run], second: Mapping[int, Run]) -> pd.DataFrame:
+    """For two settings on the same splits, a row for each image that they ever gave different classes.
+
+    `times` counts those tests, out of `tested`; `first` and `second` are each one's commonest answer in them.
+    """
+    shared = sorted(first.keys() & second.keys())
+    if not shared:
+        return pd.DataFrame(columns=["times", "tested", "first", "second"])
+    image, _, one = outcomes([first[repeat] for repeat in shared])
+    _, _, other = outcomes([second[repeat] for repeat in shared])
+    rows = pd.DataFrame({"image": image, "first": one, "second": other})[one != other]
+    table = rows.value_counts().reset_index().drop_duplicates("image").set_index("image")[["first", "second"]]
+    table = table.assign(times=rows["image"].value_counts(), tested=np.bincount(image)[table.index])
+    return table.sort_index().sort_values("times", ascending=False, kind="stable")

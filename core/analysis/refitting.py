@@ -42,13 +42,15 @@ class Refit:
         farthest_first = train[np.argsort(-self.placed.distance[train], kind="stable")]
         return dict(zip(self.placed.node[farthest_first].tolist(), farthest_first.tolist(), strict=True))
 
-    def plane(self, name: str) -> Floats:
+    def plane(self, name: str) -> Floats | None:
         """A map's weights for one of its inputs. For a feature behind the inputs, each node's mean of its images."""
         weights: Floats = self.pipeline.classifier.weights  # type: ignore[attr-defined]
         if name in (inputs := input_names(self.run.setting)):
-            return weights[:, inputs.index(name)] if inputs.index(name) < weights.shape[1] else np.zeros(len(weights))
+            return weights[:, inputs.index(name)] if inputs.index(name) < weights.shape[1] else None
+        if name not in (features := feature_names(self.run.setting)):
+            return None
         train, nodes = self.run.split.train, self.placed.node[self.run.split.train]
-        values = self.table.rows(self.run.setting, train)[:, feature_names(self.run.setting).index(name)]
+        values = self.table.rows(self.run.setting, train)[:, features.index(name)]
         with np.errstate(invalid="ignore"):
             return np.bincount(nodes, values, len(weights)) / np.bincount(nodes, minlength=len(weights))
 

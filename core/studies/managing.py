@@ -14,10 +14,13 @@ from ..errors import InputError
 from ..evaluation.splits import make_splits
 from ..preprocessing.registry import PREPROCESSINGS
 from ..setting import Setting
+from ..workers import open_workers
 from ..workspace import Session, checked_name
-from .launching import is_alive
+from .launching import is_alive, start_study
 from .planning import Plan, Request, baselines_for, check_runs, fit_to_design, plan_study, whole_repeats
 from .study import Design, Study, list_studies, open_study
+
+DOUBLE_CLICK_SECONDS = 5
 
 
 def create_study(ws: Session, plan: Plan, name: str, note: str = "") -> Study:
@@ -43,6 +46,23 @@ def create_study(ws: Session, plan: Plan, name: str, note: str = "") -> Study:
     splits = _packed_splits(plan.design, sample.y, plan.units, range(plan.repeats))
     studies.add_study(ws.db, record, members, _as_json(plan.settings), splits)
     return open_study(ws, record.id)
+
+
+def launch_study(
+    ws: Session, plan: Plan, name: str, *, workers: int | None = None, cluster: str | None = None
+) -> Study:
+    """Store a plan and start it in its own process. The same plan again within moments is a double click."""
+    ws.require_owner()
+    with ws.files.lock("launch"):
+        for study in list_studies(ws, plan.dataset.record.id)[:1]:
+            stored = study.record.fingerprint, study.design, study.settings, study.record.repeats
+            recent = (now() - study.record.created).total_seconds() < DOUBLE_CLICK_SECONDS
+            if recent and stored == (plan.dataset.fingerprint, plan.design, plan.settings, plan.repeats):
+                return study
+        with open_workers(workers, cluster):  # A mistyped address should not use up the name.
+            study = create_study(ws, plan, name)
+        start_study(ws, study, workers=workers, cluster=cluster)
+    return study
 
 
 def extend_study(ws: Session, name: str, *, repeats: int = 0, baselines: bool = False) -> Study:
