@@ -1,5 +1,7 @@
 """The papers' features written plainly with other libraries: the tests' oracles and the benchmarks' peers."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
@@ -16,14 +18,14 @@ def remove_local_mean(grey: Floats) -> Floats:
     return grey - ndimage.uniform_filter(grey, 15, mode="reflect")
 
 
-def energy_maps(normalised: Floats) -> list[Floats]:
+def window_means(normalised: Floats) -> Iterator[Floats]:
     columns = (ndimage.correlate1d(normalised, mask, axis=0, mode="reflect") for mask in MASKS)
     responses = (ndimage.correlate1d(column, mask, axis=1, mode="reflect") for column in columns for mask in MASKS)
-    return [225 * ndimage.uniform_filter(np.abs(response), 15, mode="reflect") for response in responses]
+    return (ndimage.uniform_filter(np.abs(response), 15, mode="reflect") for response in responses)
 
 
 def laws(normalised: Floats) -> Floats:
-    return np.array([np.mean(energy * energy) for energy in energy_maps(normalised)])
+    return 225**2 * np.array([np.mean(mean * mean) for mean in window_means(normalised)])
 
 
 def quantise(normalised: Floats, levels: int = 8) -> Ints:
@@ -95,21 +97,24 @@ def sgld_statistics(counts: Array) -> Floats:
 
 
 def sgld_skimage(image: Ints, levels: int = 256) -> Floats:
-    counts = cooccurrence(image, 5, levels).sum(0, dtype=np.uint32)
+    both = graycomatrix(image, [5], [0, np.pi / 2], levels)
+    counts = both[..., 0, 0] + both[..., 0, 1]
     return sgld_statistics(counts + counts.T)
 
 
 def sgld_mahotas(image: Ints, levels: int = 256) -> Floats:
     from mahotas.features.texture import cooccurence
 
-    counts, one = np.zeros((levels, levels), np.int32), np.empty((levels, levels), np.int32)
-    for direction in range(4):
-        counts += cooccurence(image, direction, one, symmetric=False, distance=5)
+    across, down = (
+        cooccurence(image, direction, np.empty((levels, levels), np.int32), symmetric=False, distance=5)
+        for direction in (0, 2)
+    )
+    counts = across + down
     return sgld_statistics(counts + counts.T)
 
 
 def cumulants(grey: Array, lags: int, segment: int, batch: int | None = None) -> Floats:
-    """The float64 product (A x) A', where row k of A is the segments shifted by k; whole, or `batch` segments a time."""
+    """The float64 product (A x) A', where row k of A is the segments shifted by k; whole, or in batches."""
     segments = grey.ravel()[: grey.size // segment * segment].reshape(-1, segment).astype(np.float64)
     segments -= segments.mean(1, keepdims=True)
     windows = sliding_window_view(np.pad(segments, ((0, 0), (lags, lags))), 2 * lags + 1, axis=1)

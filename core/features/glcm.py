@@ -10,8 +10,9 @@ import numpy as np
 from numba import njit
 
 from ..arrays import Floats, Ints
+from ..errors import InputError
 from ..images.picture import Picture
-from .lanes import LANES, filled, greater, lesser, load, load_up_to, reaching, set_bits, store, stretched, to_cache_line
+from .lanes import LANES, filled, greater, lesser, load, load_up_to, picker, reaching, set_bits, store, to_cache_line
 from .normalise import remove_local_mean
 
 LEVELS = 8
@@ -21,6 +22,7 @@ DIRECTIONS = ((0, 1), (-1, 1), (-1, 0), (-1, -1))
 STATISTICS = ("Contrast", "Correlation", "Energy", "Homogeneity")
 
 _CELLS = LEVELS**2
+_by_row = picker(cell // LEVELS for cell in range(_CELLS))
 # In levels: more than float32 rounding, and less than any 8-bit image can miss a level's edge by.
 _SLACK = 4e-6
 
@@ -43,6 +45,8 @@ def matrices(normalised: Floats, distances: Sequence[int] = DISTANCES) -> Ints:
 
     The levels divide the image's own range equally. Pairs that leave the image are dropped.
     """
+    if min(distances) < 1:
+        raise InputError(f"A distance must be at least 1 pixel, not {min(distances)}.")
     normalised = np.ascontiguousarray(normalised, np.float32)
     height, width = normalised.shape
     # Blank bits after each row and below the last make every offset one shift of the whole plane.
@@ -111,7 +115,7 @@ def _count_pairs(planes: Ints, height: int, pitch: int, distances: Ints, counts:
                 spill = load(planes, at + ahead + LEVELS, LEVELS) << 1 << (63 - bits)
                 earlier, later = load(planes, at, LEVELS), load(planes, at + ahead, LEVELS) >> bits | spill
                 pixels, neighbours = (earlier, later) if shift > 0 else (later, earlier)
-                cells = cells + set_bits(stretched(pixels, LEVELS) & neighbours)
+                cells = cells + set_bits(_by_row(pixels) & neighbours)
             store(counts, (index * len(DIRECTIONS) + direction) * _CELLS, cells)
 
 

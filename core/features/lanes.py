@@ -13,11 +13,15 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, codegen, config
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 16
 """The float32 values in a cache line, and in the vectors that move along an image's rows."""
+
+_FEATURES = getattr(config, "CPU_FEATURES", None)
+DOUBLES = 8 if "+avx512f" in (codegen.get_host_cpu_features() if _FEATURES is None else _FEATURES) else 4
+"""The float64 values in a vector, few enough that sixteen vectors fit in the registers."""
 
 _intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic(prefer_literal=True)
 
@@ -30,7 +34,8 @@ class Vector(types.Type):
 
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Vector) -> None:
-        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.count))
+        vector = ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.count)
+        super().__init__(manager, kind, vector)  # type: ignore[no-untyped-call]
 
 
 register_model(Vector)(_Model)
@@ -190,15 +195,22 @@ def multiply_add(typing: Any, vector: Any, factor: Any, addend: Any) -> Any:
 def delayed(typing: Any, previous: Any, vector: Any, count: Any) -> Any:
     """The vector that starts `count` places before `vector`, in a row where `previous` comes just before it."""
     lanes = range(vector.count - count.literal_value, 2 * vector.count - count.literal_value)
-    return vector(vector, vector, count), lambda context, builder, signature, values: _pick(builder, *values[:2], lanes)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _pick(builder, values[0], values[1], lanes)
+
+    return vector(vector, vector, count), emit
 
 
-@_intrinsic
-def stretched(typing: Any, vector: Any, count: Any) -> Any:
-    """Each lane `count` times over, as np.repeat gives."""
-    kind = Vector(vector.dtype, vector.count * count.literal_value)
-    lanes = [i // count.literal_value for i in range(kind.count)]
-    return kind(vector, count), lambda context, builder, signature, values: _pick(builder, values[0], values[0], lanes)
+def picker(lanes: Iterable[int]) -> Callable[..., Any]:
+    """A function that makes a vector from those lanes of another."""
+    chosen = list(lanes)
+
+    def typer(typing: Any, vector: Any) -> Any:
+        kind = Vector(vector.dtype, len(chosen))
+        return kind(vector), lambda context, builder, signature, values: _pick(builder, values[0], values[0], chosen)
+
+    return _intrinsic(typer)
 
 
 @_intrinsic

@@ -1,13 +1,17 @@
 """Removing uneven lighting before Petrov's features are measured."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from ..arrays import Floats
-from .lanes import LANES, filled, load, store, store_up_to, to_cache_line
-from .window import REACH, TILE_COLUMNS, TILE_ROWS, WINDOW, copy_tile, slide
+from .lanes import LANES, delayed, filled, load, store, store_up_to, to_cache_line
+from .window import REACH, TILE_ROWS, WINDOW, copy_tile
 
-_PITCH = TILE_COLUMNS + LANES
+_TILE_COLUMNS = 24 * LANES
+_PITCH = _TILE_COLUMNS + LANES
 
 
 def remove_local_mean(grey: Floats) -> Floats:
@@ -16,6 +20,19 @@ def remove_local_mean(grey: Floats) -> Floats:
     normalised = np.empty(grey.shape, np.float32)
     _remove_local_mean(grey, normalised, np.empty(LANES + (TILE_ROWS + WINDOW) * _PITCH, np.float32))
     return normalised
+
+
+@register_jitable(forceinline=True)
+def _slide(carried: Any, ones: Any) -> Any:
+    """For each lane, the sum of the 15 values before it in a row, and what to carry to the row's next vector.
+
+    The first vector of a row only fills `carried`. A row that starts 8 pixels left of a tile thus gives the window
+    sums of the tile's pixels from its second vector on.
+    """
+    twos = ones + delayed(carried[0], ones, 1)
+    fours = twos + delayed(carried[1], twos, 2)
+    eights = fours + delayed(carried[2], fours, 4)
+    return eights - ones + delayed(carried[3], eights, 8), (ones, twos, fours, eights)
 
 
 @njit(nogil=True, cache=True)
@@ -27,8 +44,8 @@ def _remove_local_mean(grey: Floats, normalised: Floats, scratch: Floats) -> Non
     # Measured from one of its pixels, a flat image gives exact zeros and a faint texture keeps its digits.
     origin = grey[0, 0]
     for top in range(0, height, TILE_ROWS):
-        for left in range(0, width, TILE_COLUMNS):
-            rows, columns = min(TILE_ROWS, height - top) + 2 * REACH, min(TILE_COLUMNS, width - left)
+        for left in range(0, width, _TILE_COLUMNS):
+            rows, columns = min(TILE_ROWS, height - top) + 2 * REACH, min(_TILE_COLUMNS, width - left)
             pitch = (columns + 2 * LANES - 1) // LANES * LANES
             copy_tile(grey, top - REACH, left - REACH - 1, rows, pitch, tile)
             for y in range(rows):
@@ -40,7 +57,7 @@ def _remove_local_mean(grey: Floats, normalised: Floats, scratch: Floats) -> Non
                     if y > 0:
                         column = column + load(sums, x, LANES)
                     store(sums, x, column)
-                    window, carried = slide(carried, column)
+                    window, carried = _slide(carried, column)
                     if y >= 2 * REACH and x > 0:
                         centre = load(tile, (y - REACH) * pitch + x - REACH - 1, LANES) - origin
                         # For whole grey levels the bracket is exact, so equal windows give equal pixels.
