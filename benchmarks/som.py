@@ -4,7 +4,9 @@ Run `python -m benchmarks.som`, with OPENBLAS_CORETYPE and OPENBLAS_L2_SIZE unse
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
 from functools import partial
+from io import StringIO
 
 import numpy as np
 from minisom import MiniSom
@@ -33,7 +35,8 @@ def clustered(rows: int, features: int, classes: int = 7, seed: int = 0) -> Floa
 
 def _xpysom(X: Floats, shape: Shape, epochs: int, chunk: int) -> Floats:
     """On its rectangular lattice, which is its faster one, and from the start that ours has."""
-    from xpysom import XPySom
+    with redirect_stdout(StringIO()):  # It prints that CuPy is missing.
+        from xpysom import XPySom
 
     som = XPySom(*shape, X.shape[1], random_seed=0, n_parallel=chunk, xp=np)
     som._weights = Cloud.of(X).sheet(shape, "rect", 0).reshape(shape[1], shape[0], -1).swapaxes(0, 1).copy()
@@ -54,8 +57,8 @@ def _measure(X: Floats, work: Callable[[], Floats]) -> tuple[float, float]:
     return best_time(work), error
 
 
-def _compare(count: int, features: int, shape: Shape, epochs: int, target: float, online: bool) -> Iterator[Row]:
-    X = clustered(count, features)
+def _compare(X: Floats, shape: Shape, epochs: int, target: float | None, online: bool = False) -> Iterator[Row]:
+    count, features = X.shape
     chunks = sorted({min(chunk, count) for chunk in (256, 1000, 4000)})
     peers = [("XPySom", *min(_measure(X, partial(_xpysom, X, shape, epochs, chunk)) for chunk in chunks), target)]
     if online:
@@ -71,9 +74,10 @@ def _compare(count: int, features: int, shape: Shape, epochs: int, target: float
 
 def rows() -> Iterator[Row]:
     with threadpool_limits(1):
-        yield from _compare(251, 34, (15, 8), 500, 8, online=True)
-        yield from _compare(251, 6, (15, 8), 500, 8, online=True)
-        yield from _compare(20_000, 34, (30, 30), 10, 5, online=False)
+        yield from _compare(clustered(251, 34), (15, 8), 500, 8, online=True)
+        yield from _compare(clustered(251, 6), (15, 8), 500, 8, online=True)
+        yield from _compare(clustered(20_000, 34), (30, 30), 10, 5)
+        yield from _compare(clustered(2000, 199, classes=200), (50, 40), 30, None)
 
 
 if __name__ == "__main__":

@@ -157,7 +157,8 @@ class SupportVectors(Classifier):
         X = doubles(training.X)
         classes, y = np.unique(training.y, return_inverse=True)
         gamma = 1 / (X.shape[1] * float(X.var()) or 1.0)
-        chosen, duals, intercepts = np.zeros(0, np.int64), np.zeros((0, 0)), np.zeros(0)
+        duals: Floats = np.zeros((0, 0))
+        chosen, intercepts = np.zeros(0, np.int64), np.zeros(0)
         if len(classes) > 1:
             centred = X - X.mean(axis=0)
             if len(X) ** 2 <= _MOST_PAIRS:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..features.lanes import filled, greater, lesser, load, multiply_add, store
+from .blocks import BLOCK, aligned, if_less
 from .compiling import doubles, inner, kernel, reduction
-from .lanes import LANES, aligned, if_less, load, multiply_add, splat, store
 from .pairs import check_width, squared_distance
 
 BEST, SECOND, WINNER = range(3)
@@ -32,9 +33,9 @@ def nearest(rows: Floats, nodes: Floats, runner_up: bool = False) -> Nearest:
     count, width = nodes.shape
     found = Nearest(np.empty(len(rows), np.int64), np.empty(len(rows)), np.empty(len(rows), np.int64))
     centre, shadow, halves = np.empty(width), np.empty((count, width), np.float32), np.empty(count, np.float32)
-    scratch = aligned(width + count + 4, LANES)
+    scratch = aligned(width + count + 4, BLOCK)
     # Wide float32 rows are never all held as float64.
-    step = max(2**22 // width // LANES, 4) * LANES
+    step = max(2**22 // width // BLOCK, 4) * BLOCK
     for start in range(0, len(rows), step):
         part = slice(start, start + step)
         results = found.node[part], found.distance[part], found.runner_up[part]
@@ -61,18 +62,15 @@ def _nearest(
     scale = frame(nodes, centre)
     for k in everyone:
         halves[k] = round_node(nodes[k], centre, scale, shadow[k])
-    for start in range(0, len(rows), LANES):
-        count = min(LANES, len(rows) - start)
-        for lane in range(LANES):
+    for start in range(0, len(rows), BLOCK):
+        count = min(BLOCK, len(rows) - start)
+        for lane in range(BLOCK):
             norms[lane] = round_row(rows[start + min(lane, count - 1)], centre, scale, block, lane)
         score(block, shadow, halves, everyone, scores)
         rank(scores, everyone, top)
         for lane in range(count):
             row = rows[start + lane]
-            winner, second = np.int64(top[WINNER, lane]), -1
-            limit = doubt(top[BEST, lane], norms[lane], width)
-            if not top[SECOND, lane] > limit:
-                winner = settle(row, nodes, everyone, scores, lane, limit, second)
+            winner, second = decide(row, nodes, everyone, scores, top, lane, norms[lane]), -1
             if want_second:
                 second = settle(
                     row, nodes, everyone, scores, lane, doubt(top[SECOND, lane], norms[lane], width), winner
@@ -81,7 +79,7 @@ def _nearest(
             distances[start + lane] = np.sqrt(squared_distance(row, nodes[winner]))
 
 
-@inner
+@kernel
 def frame(points: Floats, centre: Floats) -> float:
     """Put the points' mean in `centre`, and return the factor that brings their spread about it to 1."""
     for f in range(len(centre)):
@@ -110,7 +108,7 @@ def round_node(node: Floats, centre: Floats, scale: float, shadow: Floats) -> fl
 
 @inner
 def round_row(row: Floats, centre: Floats, scale: float, block: Floats, lane: int) -> float:
-    """Put the centred and scaled row in one lane of a (features, LANES) block and return its squared length."""
+    """Put the centred and scaled row in one lane of a (features, BLOCK) block and return its squared length."""
     for f in range(len(centre)):
         block[f, lane] = (row[f] - centre[f]) * scale
     return squared_distance(row, centre) * scale * scale
@@ -123,32 +121,33 @@ def score(block: Floats, shadow: Floats, halves: Floats, chosen: Ints, scores: F
     for n in range(0, len(chosen), 4):
         a, b, c, d = chosen[n], chosen[min(n + 1, last)], chosen[min(n + 2, last)], chosen[min(n + 3, last)]
         node_a, node_b, node_c, node_d = shadow[a], shadow[b], shadow[c], shadow[d]
-        sum_a, sum_b, sum_c, sum_d = splat(halves[a]), splat(halves[b]), splat(halves[c]), splat(halves[d])
+        sum_a, sum_b = filled(halves[a], BLOCK), filled(halves[b], BLOCK)
+        sum_c, sum_d = filled(halves[c], BLOCK), filled(halves[d], BLOCK)
         for f in range(len(block)):
-            x = load(block, f)
-            sum_a = multiply_add(x, splat(node_a[f]), sum_a)
-            sum_b = multiply_add(x, splat(node_b[f]), sum_b)
-            sum_c = multiply_add(x, splat(node_c[f]), sum_c)
-            sum_d = multiply_add(x, splat(node_d[f]), sum_d)
-        store(scores, a, sum_a)
-        store(scores, b, sum_b)
-        store(scores, c, sum_c)
-        store(scores, d, sum_d)
+            x = load(block, f * BLOCK, BLOCK)
+            sum_a = multiply_add(x, node_a[f], sum_a)
+            sum_b = multiply_add(x, node_b[f], sum_b)
+            sum_c = multiply_add(x, node_c[f], sum_c)
+            sum_d = multiply_add(x, node_d[f], sum_d)
+        store(scores, a * BLOCK, sum_a)
+        store(scores, b * BLOCK, sum_b)
+        store(scores, c * BLOCK, sum_c)
+        store(scores, d * BLOCK, sum_d)
 
 
 @inner
 def rank(scores: Floats, chosen: Ints, top: Floats) -> None:
     """For each lane, the two lowest scores among the chosen nodes and the node that has the lowest."""
-    best, second, winner = splat(np.inf), splat(np.inf), splat(0.0)
+    best = second = filled(np.float32(np.inf), BLOCK)
+    winner = filled(np.float32(0), BLOCK)
     for n in range(len(chosen)):
-        value = load(scores, chosen[n])
-        loser = if_less(value, best, best, value)
-        second = if_less(loser, second, loser, second)
-        winner = if_less(value, best, splat(chosen[n]), winner)
-        best = if_less(value, best, value, best)
-    store(top, BEST, best)
-    store(top, SECOND, second)
-    store(top, WINNER, winner)
+        value = load(scores, chosen[n] * BLOCK, BLOCK)
+        second = lesser(greater(best, value), second)
+        winner = if_less(value, best, filled(np.float32(chosen[n]), BLOCK), winner)
+        best = lesser(value, best)
+    store(top, BEST * BLOCK, best)
+    store(top, SECOND * BLOCK, second)
+    store(top, WINNER * BLOCK, winner)
 
 
 @inner
@@ -172,3 +171,20 @@ def settle(row: Floats, nodes: Floats, chosen: Ints, scores: Floats, lane: int, 
             if distance < least or winner < 0:
                 winner, least = k, distance
     return winner
+
+
+@inner
+def decide(row: Floats, nodes: Floats, chosen: Ints, scores: Floats, top: Floats, lane: int, norm: float) -> int:
+    """The winner for one lane of a ranked block."""
+    limit = doubt(top[BEST, lane], norm, len(row))
+    if top[SECOND, lane] > limit:
+        return int(top[WINNER, lane])
+    return settle(row, nodes, chosen, scores, lane, limit, int(np.int64(-1)))
+
+
+@kernel
+def pack(rows: Floats, order: Ints, centre: Floats, scale: float, blocks: Floats, norms: Floats) -> None:
+    """Round the rows, in that order, into (blocks, features, BLOCK). The last row fills the spare lanes."""
+    for place in range(len(blocks) * BLOCK):
+        row = rows[order[min(place, len(order) - 1)]]
+        norms[place] = round_row(row, centre, scale, blocks[place // BLOCK], place % BLOCK)

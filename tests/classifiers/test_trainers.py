@@ -14,6 +14,7 @@ from texsom.core.classifiers.som.quality import map_errors
 from texsom.core.classifiers.som.start import Cloud
 from texsom.core.classifiers.som.trainers import kohonen_schedule
 from texsom.core.classifiers.som.training import Recipe, train, train_each
+from texsom.core.classifiers.som.winners import BoundedSearch
 
 X = blobs(150, 5, gap=1.5).X.astype(float)
 shapes = st.tuples(st.integers(1, 9), st.integers(1, 9))
@@ -181,3 +182,15 @@ def test_the_smallest_and_largest_maps(trainer, shape):
 def test_map_errors_by_hand():
     found = nearest(np.array([[1.0], [7.0]]), np.array([[0.0], [10.0], [3.0]]), runner_up=True)
     assert map_errors(found, (3, 1), "rect") == (2.0, 0.5)
+
+
+@pytest.mark.parametrize("trainer", ["petrov", "kohonen"])
+@pytest.mark.parametrize("rows", [blobs(1500, 8, range(30), gap=3).X, raw_energies(1500)])
+def test_bounds_skip_nodes_and_change_no_bit(trainer, rows, monkeypatch):
+    recipe, searches = Recipe(trainer, (14, 11), "hex", 140), []
+    monkeypatch.setattr(batch, "_KEPT_SCORES", np.inf)
+    expected = train(rows, recipe, 0)
+    monkeypatch.setattr(batch, "_KEPT_SCORES", 0)
+    monkeypatch.setattr(batch, "BoundedSearch", lambda *given: searches.append(BoundedSearch(*given)) or searches[0])
+    np.testing.assert_array_equal(train(rows, recipe, 0), expected)
+    assert np.mean(searches[0]._slack > 0) > 0.3

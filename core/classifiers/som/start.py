@@ -19,11 +19,13 @@ class Cloud:
     axes: Floats
     """(features, features): the principal axes, longest first, each as long as the standard deviation along it."""
     basis: Floats | None = None
-    origin: Floats | None = None
+    """Set where the features outnumber the rows: the input is then `rows @ basis.T + origin`."""
+    origin: Floats | float = 0.0
 
     @classmethod
     def of(cls, X: Floats) -> Self:
-        rows, basis, origin = doubles(X), None, None
+        rows, basis = doubles(X), None
+        origin: Floats | float = 0.0
         if rows.shape[1] > len(rows):
             # Nodes never leave the span of the rows, so coordinates within it give the same distances in fewer columns.
             origin = rows.mean(axis=0)
