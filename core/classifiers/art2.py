@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Array, Floats, Ints
+from ..arrays import Array, Bools, Floats, Ints
 from ..setting import Setting
 from .base import UNCLASSIFIED, Classifier, Prediction, Training
 from .compiling import doubles, inner, kernel
@@ -13,9 +13,11 @@ from .pairs import check_width, dot
 from .search import nearest
 from .votes import count_hits, hit_support
 
-RATE = 0.1
+_RATE = 0.1
 """Beta: how far a category turns towards a row that it accepts."""
 _PASSES = 5
+_AT_ONCE = 32
+"""Rows whose matches come from one matrix product."""
 _NOISE = 0.001
 """Theta, as a share of its upper limit 1 / sqrt(inputs). At the limit it would erase every below-average input."""
 
@@ -41,42 +43,53 @@ def suppress_noise(patterns: Floats, theta: float) -> None:
 
 
 @kernel
-def _learn(
-    patterns: Floats, vigilance: float, theta: float, rate: float, categories: Floats, homes: Ints, shared: Floats
+def _present(
+    patterns: Floats,
+    matches: Floats,
+    vigilance: float,
+    theta: float,
+    categories: Floats,
+    stale: Bools,
+    shared: Floats,
+    homes: Ints,
 ) -> int:
-    count = 0
-    for _ in range(_PASSES):
-        settled = True
-        for i in range(len(patterns)):
-            pattern, winner, best = patterns[i], 0, -1.0
-            for j in range(count):
-                match = dot(pattern, categories[j])
-                if match > best:
-                    winner, best = j, match
-            if best < vigilance and count < len(categories):
-                winner = count
-                count += 1
-                for f in range(len(pattern)):
-                    categories[winner, f] = pattern[f]
-            else:
-                category = categories[winner]
-                for f in range(len(pattern)):
-                    shared[f] = pattern[f] if category[f] > theta else 0.0
-                _normalize(shared)
-                for f in range(len(pattern)):
-                    category[f] = rate * shared[f] + (1 - rate) * category[f]
-                _normalize(category)
-            settled &= homes[i] == winner
-            homes[i] = winner
-        if settled:
-            break
+    """Learn each pattern in turn and return the number of categories. `matches` holds until a category learns."""
+    count: int = matches.shape[1]
+    for i in range(len(patterns)):
+        pattern, winner, best = patterns[i], 0, -1.0
+        for j in range(count):
+            match = dot(pattern, categories[j]) if stale[j] else matches[i, j]
+            if match > best:
+                winner, best = j, match
+        if best < vigilance and count < len(categories):
+            winner = count
+            count += 1
+            for f in range(len(pattern)):
+                categories[winner, f] = pattern[f]
+        else:
+            category = categories[winner]
+            for f in range(len(pattern)):
+                shared[f] = pattern[f] if category[f] > theta else 0.0
+            _normalize(shared)
+            for f in range(len(pattern)):
+                category[f] = _RATE * shared[f] + (1 - _RATE) * category[f]
+            _normalize(category)
+        homes[i], stale[winner] = winner, True
     return count
 
 
-def learn_categories(patterns: Floats, vigilance: float, theta: float, rate: float = RATE) -> Floats:
+def learn_categories(patterns: Floats, vigilance: float, theta: float) -> Floats:
     """(categories, inputs) unit vectors, from passes over the input layer's patterns until none changes category."""
-    categories, homes = np.empty(patterns.shape), np.full(len(patterns), -1)
-    count = _learn(doubles(patterns), vigilance, theta, rate, categories, homes, np.empty(patterns.shape[1]))
+    patterns, vigilance, count = doubles(patterns), float(vigilance), 0
+    categories, homes, shared = np.empty(patterns.shape), np.full(len(patterns), -1), np.empty(patterns.shape[1])
+    for _ in range(_PASSES):
+        before = homes.copy()
+        for start in range(0, len(patterns), _AT_ONCE):
+            part, stale = slice(start, start + _AT_ONCE), np.zeros(len(patterns), np.bool_)
+            matches = patterns[part] @ categories[:count].T
+            count = _present(patterns[part], matches, vigilance, theta, categories, stale, shared, homes[part])
+        if np.array_equal(before, homes):
+            break
     return categories[:count].copy()
 
 
