@@ -13,6 +13,7 @@ from ..core.analysis.refitting import refit
 from ..core.analysis.trends import Line, ordered
 from ..core.classifiers.som.lattice import positions
 from ..core.setting import Setting
+from ..core.studies.study import Study
 from ..store.records import ImageRecord
 from .figures import accuracy, arrays, maps
 from .figures.style import Classes
@@ -134,8 +135,9 @@ def run_caption(entry: Entry, repeat: int) -> str:
     return f"{caption}."
 
 
-def score_title(entry: Entry) -> str:
-    return "Accuracy on training images" if entry.study.design.protocol == "training-images" else "Accuracy"
+def score_title(of: Entry | Study) -> str:
+    study = of.study if isinstance(of, Entry) else of
+    return "Accuracy on training images" if study.design.protocol == "training-images" else "Accuracy"
 
 
 def factor_title(factor: str) -> str:

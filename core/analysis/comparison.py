@@ -137,6 +137,17 @@ class Board:
     def by_id(self) -> dict[str, Entry]:
         return {entry.id: entry for entry in self.entries}
 
+    def find(self, entry_id: str) -> Entry | None:
+        """The entry with that id, or the one that stands for it because it has more repeats."""
+        if entry_id in self.by_id:
+            return self.by_id[entry_id]
+        study_id, _, number = entry_id.partition(".")
+        for study in (results.study for results in self.results if results.study.record.id == study_id):
+            if number.isdecimal() and 1 <= int(number) <= len(study.settings):
+                wanted = study.splits_key, study.settings[int(number) - 1]
+                return next((e for e in self.entries if (e.study.splits_key, e.setting) == wanted), None)
+        return None
+
     @cached_property
     def verdicts(self) -> list[Verdict]:
         """Each entry against the best."""

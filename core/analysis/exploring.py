@@ -1,7 +1,7 @@
 """A dataset's features before any classifier: their values, their power to part the classes, and their components."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -54,6 +54,16 @@ class Space:
     held_out: Bools
     """The images that had no say in the components."""
     shares: Floats | None
+    y: Ints
+
+    @cached_property
+    def separation(self) -> Floats:
+        return separation(self.points, self.y)
+
+    @cached_property
+    def ranking(self) -> list[int]:
+        """The columns, from the one that best parts the classes."""
+        return list(np.argsort(-self.separation, kind="stable").tolist())
 
 
 @lru_cache(maxsize=4)
@@ -62,12 +72,12 @@ def feature_space(files: Files, dataset: Dataset, setting: Setting) -> Space:
     labelled = np.array([dataset.label(image.hash).name is not None for image in dataset.usable])
     X, y = dataset_features(files, dataset, setting)[labelled], dataset.sample.y
     if not (kind := PREPROCESSINGS[setting.preprocess].components):
-        return Space(X, feature_names(setting), np.ones(len(y), bool), None)
+        return Space(X, feature_names(setting), np.ones(len(y), bool), None, y)
     held_out = assign_folds(y, units_of(dataset, 4)[0], 4, np.random.default_rng(0)) == 0
     with one_blas_thread():
         transform = fit_transform(setting.preprocess, X[~held_out], y[~held_out])
         points = transform.apply(X)
-    return Space(points, component_names(kind, points.shape[1]), held_out, transform.shares)
+    return Space(points, component_names(kind, points.shape[1]), held_out, transform.shares, y)
 
 
 def separation(points: Floats, y: Ints) -> Floats:

@@ -38,9 +38,7 @@ class Refit:
 
     def typical_images(self) -> dict[int, int]:
         """For each node that has training images, the one nearest to it."""
-        train = self.run.split.train
-        farthest_first = train[np.argsort(-self.placed.distance[train], kind="stable")]
-        return dict(zip(self.placed.node[farthest_first].tolist(), farthest_first.tolist(), strict=True))
+        return nearest_on_each(self.placed.node, self.placed.distance, self.run.split.train)
 
     def plane(self, name: str) -> Floats | None:
         """A map's weights for one of its inputs. For a feature behind the inputs, each node's mean of its images."""
@@ -53,6 +51,12 @@ class Refit:
         values = self.table.rows(self.run.setting, train)[:, features.index(name)]
         with np.errstate(invalid="ignore"):
             return np.bincount(nodes, values, len(weights)) / np.bincount(nodes, minlength=len(weights))
+
+
+def nearest_on_each(node: Ints, distance: Floats, images: Ints) -> dict[int, int]:
+    """For each node that one of these images is on, the image nearest to it."""
+    farthest_first = images[np.argsort(-distance[images], kind="stable")]
+    return dict(zip(node[farthest_first].tolist(), farthest_first.tolist(), strict=True))
 
 
 def input_names(setting: Setting) -> list[str]:

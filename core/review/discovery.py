@@ -7,6 +7,7 @@ import numpy as np
 
 from ...store.files import Files
 from ..analysis.exploring import dataset_features
+from ..analysis.refitting import nearest_on_each
 from ..arrays import Floats, Ints
 from ..classifiers.base import Training
 from ..classifiers.registry import CLASSIFIERS
@@ -78,6 +79,11 @@ class Discovery:
             key=lambda k: silhouette_score(between, self.groups(k)[self.occupied], metric="precomputed"),
             default=2,
         )
+
+    @cached_property
+    def typical(self) -> dict[int, int]:
+        """For each occupied node, the image nearest to it."""
+        return nearest_on_each(self.node, self.distance, np.arange(len(self.node)))
 
     def members(self, nodes: Ints) -> Ints:
         """The images on these nodes, the most typical first."""

@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 import pandas as pd
 
-from ...store import labels
+from ...store import datasets, labels
 from ...store.database import now
 from ...store.labels import Edit
 from ...store.records import ClassRecord, CommentRecord, Label, ProposalRecord, VersionRecord
@@ -59,6 +59,28 @@ def submit(ws: Session, dataset: str, changes: Sequence[Change]) -> Outcome:
         if waiting:
             labels.add_proposals(ws.db, data.record.id, waiting)
     return Outcome(len(direct), len(waiting))
+
+
+def name_images(ws: Session, dataset: str, images: Sequence[str], name: str, *, replace: bool = False) -> Outcome:
+    """Label a whole group at once; only its unlabelled images unless `replace`. Nobody has confirmed each of them."""
+    with _editing(ws, dataset) as data:
+        name = checked_name(name, "class")
+        name = _spellings(ws, data).get(_folded(name), name)
+        chosen = [image for image in images if replace or data.label(image).name is None]
+        if ws.owner:
+            edit = Edit(f"Named a group {name}", dict.fromkeys(chosen, Label(name)))
+            labels.save_edit(ws.db, data.record.id, ws.who, edit)
+            return Outcome(len(chosen), 0)
+    return submit(ws, dataset, [Change(image, "relabel", data.label(image).name, name) for image in chosen])
+
+
+def conflicting_labels(ws: Session, data: Dataset) -> dict[str, list[str]]:
+    """For each image in conflict, the labels that its files had."""
+    given: dict[str, set[str]] = {}
+    for source in datasets.sources(ws.db, data.record.id):
+        given.setdefault(source.source, set()).update(filter(None, [source.label]))
+    disputed = (image for image in data.images.values() if data.label(image.hash).status == "conflict")
+    return {image.hash: sorted(given.get(image.source, ())) for image in disputed}
 
 
 def as_proposal(data: Dataset, change: Change, who: str) -> ProposalRecord:

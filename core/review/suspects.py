@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...store.records import ImageRecord
-from ..analysis.predictions import runs_of
+from ..analysis.predictions import outcomes, runs_of
 from ..datasets import Dataset
 from ..studies.study import Study
 
@@ -33,11 +33,10 @@ def find_suspects(study: Study, setting: int) -> list[Suspect]:
     if not runs or study.design.protocol == "training-images":
         return []
     cohort, classes = study.cohort, study.design.classes
-    image = np.concatenate([run.images[run.scored] for run in runs])
-    predicted = np.concatenate([run.predicted[run.scored] for run in runs])
+    image, actual, predicted = outcomes(runs)
     margins = np.concatenate([run.arrays["margin"][run.scored] for run in runs])
 
-    other = (predicted >= 0) & (predicted != cohort.y[image])
+    other = (predicted >= 0) & (predicted != actual)
     tested = np.bincount(image, minlength=len(cohort.y))
     disputed, row = np.unique(image[other], return_inverse=True)
     votes = np.zeros((len(disputed), len(classes)), int)
@@ -55,6 +54,22 @@ def find_suspects(study: Study, setting: int) -> list[Suspect]:
         )
         for i in np.lexsort((-margin, -times / tested[disputed]))
     ]
+
+
+def steady_examples(study: Study, setting: int, count: int) -> dict[str, list[ImageRecord]]:
+    """For each class, the images that were most often right when held out, and among those the nearest to a node."""
+    runs, cohort = list(runs_of(study, setting).values()), study.cohort
+    image, actual, predicted = outcomes(runs)
+    distances = np.concatenate([run.arrays["distance"][run.scored] for run in runs])
+    tested = np.maximum(np.bincount(image, minlength=len(cohort.y)), 1)
+    right, distance = (
+        np.bincount(image, values, len(cohort.y)) / tested for values in (actual == predicted, distances)
+    )
+    order = np.lexsort((distance, -right))
+    return {
+        name: [cohort.images[i] for i in order[cohort.y[order] == code][:count].tolist()]
+        for code, name in enumerate(study.design.classes)
+    }
 
 
 def unreviewed(suspects: list[Suspect], dataset: Dataset) -> list[Suspect]:

@@ -15,7 +15,13 @@ MANY_CLASSES = 24
 def class_distribution(sizes: Sequence[int], classes: Classes) -> go.Figure:
     """Named bars lying down; for many classes, standing bars from the largest, named under the pointer."""
     hover = [f"{name}: {size:,} images" for name, size in zip(classes.escaped, sizes, strict=False)]
-    bars = {"type": "bar", "marker": {"color": list(classes.colours)}, "hovertext": hover, "hoverinfo": "text"}
+    bars: dict[str, Any] = {
+        "type": "bar",
+        "marker": {"color": list(classes.colours)},
+        "hovertext": hover,
+        "hoverinfo": "text",
+    }
+    bars["customdata"] = [[code] for code in range(len(sizes))]
     count = {"title": {"text": "Images"}, "fixedrange": True}
     if len(sizes) > MANY_CLASSES:
         rank = np.argsort(np.argsort(-np.array(sizes), kind="stable"))
