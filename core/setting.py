@@ -43,7 +43,7 @@ class Setting(BaseModel):
     )
     labelling: Literal["majority"] = Field("majority", title="Labelling", description="How nodes get their classes.")
     turns: int = Field(4, title="Turns", description="Quarter turns that a Hamming template averages: 1 or 4.")
-    vigilance: float = Field(0.98, gt=0, lt=1, title="Vigilance", description="Higher makes ART2 form more categories.")
+    vigilance: float = Field(0.99, gt=0, lt=1, title="Vigilance", description="Higher makes ART2 form more categories.")
     novelty: Literal["off", "flag", "reject"] = Field(
         "off", title="Novelty", description="Flag images unlike the training images, or also leave them unclassified."
     )
