@@ -20,6 +20,7 @@ _SPECIMEN = re.compile(
     r"(specimen|sample|probe|échantillon|éprouvette|muestra|campione|amostra|образец)(s|id|name|no|nr|number|key)?"
 )
 _FOLDER = re.compile(r"(sub)?(folder|dir|directory)(name)?|split|ordner|dossier|carpeta")
+_NEVER_LABEL = re.compile(r"(mag(nification)?|scale|detector|width|height|date|time|notes?|comments?|remarks?|index)")
 _PROBE_ROWS = 2000
 
 
@@ -101,6 +102,7 @@ def find_columns(
     if label is None and options.labels_from == "auto" and not options.label_pattern:
         labels = [i for i in filled if i not in (file, specimen) and _is(_LABEL, header[i])]
         others = [i for i in free if i not in specimens + folders and 2 * counts[i] <= counts[file]]
+        others = [i for i in others if not _is(_NEVER_LABEL, header[i])]
         label = only(labels or (others if need_label else []), "label")
     return Columns(names, start, file, label, specimen, folders[0] if folders else None)
 

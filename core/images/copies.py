@@ -14,7 +14,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from ..arrays import Array, Bools, Floats, Ints
 from .picture import Picture
 
-_GRID, _MIDDLE, _MIN_SIDE = 16, 24, 16
+_GRID, _MIDDLE, _MIN_SIDE, _DEGREE = 16, 24, 16, 6
 _SIGNATURE = np.dtype([("sides", "<i4", 2), ("grid", "<f4", (_GRID, _GRID)), ("middle", "<f2", (_MIDDLE, _MIDDLE))])
 _JPEG_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _ORDERINGS, _WINDOW, _BATCH = 24, 6, 2048
@@ -34,7 +34,7 @@ def signature(picture: Picture) -> bytes:
         top, left = (rows - reach) // 2, (columns - reach) // 2
         middle = pixels[top : rows - top, left : columns - left]
         means = _means(middle, _shares(middle.shape[0], reach, _MIDDLE), _shares(middle.shape[1], reach, _MIDDLE))
-        record["middle"] = _detail(means * gain, 6)
+        record["middle"] = _detail(means * gain, _DEGREE)
     return record.tobytes()
 
 
@@ -84,19 +84,20 @@ def _are_copies(a: Array, b: Array) -> Bools:
     """For pairs of signatures, whether some turn of the second is the first."""
     first, second = (side["grid"] - side["grid"].mean(axis=(1, 2), keepdims=True) for side in (a, b))
     sizes = np.maximum(_size(first), _FLAT), np.maximum(_size(second), _FLAT)
-    # Another depth may bring another contrast, so both are compared at the lower one.
-    first, second = (
-        g * (np.minimum(*sizes) / size)[:, None, None] for g, size in zip((first, second), sizes, strict=True)
-    )
+    # Another depth may bring another contrast, so both are compared at the higher one.
+    contrast = np.maximum(*sizes)
+    first, second = first * (contrast / sizes[0])[:, None, None], second * (contrast / sizes[1])[:, None, None]
     # JPEG's errors average out over a cell, so small cells get more room.
-    tolerance = 2.5 + 24 * _GRID / a["sides"][:, 0]
+    tolerance = 2.0 + 20 * _GRID / a["sides"][:, 0]
     copies = np.zeros(len(a), bool)
     for grids, middles in zip(_turns(second), _turns(b["middle"]), strict=True):
-        near = np.flatnonzero(np.abs(first - grids).max(axis=(1, 2)) <= tolerance)
-        coarse = _correlation(_detail(first[near], 2), _detail(grids[near], 2))
+        error = first - grids
+        near = np.flatnonzero((np.abs(error).max(axis=(1, 2)) <= tolerance) & (_size(error) <= tolerance / 4))
+        coarse = _correlation(_detail(first[near], _DEGREE), _detail(grids[near], _DEGREE))
         one, other = a["middle"][near].astype(np.float32), middles[near].astype(np.float32)
-        blank = np.maximum(_size(one), _size(other)) < _FLAT
-        copies[near] |= np.where(blank, coarse > 0.999, (coarse > 0.7) & (_correlation(one, other) > 0.35))
+        fine, blank = _correlation(one, other), np.maximum(_size(one), _size(other)) < _FLAT
+        # JPEG wipes out much of a faint texture, but then leaves the coarse grid nearly as it was.
+        copies[near] |= np.where(blank, coarse > 0.999, (fine > 0.35) & (coarse + fine > 1.35))
     return copies
 
 

@@ -1,6 +1,7 @@
 """From the bytes of a file to pixels at their own depth. The content decides the format, never the name."""
 
 import io
+import logging
 import re
 import struct
 from collections.abc import Callable, Container, Iterator
@@ -28,6 +29,10 @@ _ORIENTATION_TAG = 274
 # Pillow's own limit is below a large micrograph.
 if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+# Their remarks on harmless quirks would otherwise go to standard error.
+for _library in ("imagecodecs", "tifffile"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
 
 # Reads one page: its pixels, and the bits per sample where the file declares them.
 _Reader = Callable[[], tuple[Array, int | None]]
@@ -58,7 +63,7 @@ def decode(data: bytes, wanted: Container[int] | None = None) -> Iterator[Page]:
     """The pages of a file, one at a time. An InputError gives the reason, without the file's name."""
     check_signature(data[:SIGNATURE_BYTES])
     try:
-        readers = _tiff_readers(data) if re.match(_TIFF, data) else _pillow_readers(data)
+        readers = _readers(data)
         for index, read in enumerate(readers):
             if wanted is None or index in wanted:
                 pixels, bits = read()
@@ -108,6 +113,20 @@ def _upright(pixels: Array, orientation: object) -> Array:
     return pixels[::-1] if orientation in (3, 4, 7, 8) else pixels
 
 
+def _readers(data: bytes) -> list[_Reader]:
+    if re.match(_TIFF, data):
+        return _tiff_readers(data)
+    # A PNG with no EXIF and no animation needs nothing from Pillow, which is slower.
+    if data[12:16] == b"IHDR" and b"eXIf" not in data and b"acTL" not in data:
+        _check_size(*struct.unpack_from(">II", data, 16))
+        return [lambda: (imagecodecs.png_decode(data), None)]
+    # Pillow knows only the usual layouts of 32-bit colour masks.
+    if data[:2] == b"BM" and data[14] == 40 and data[28:34] == struct.pack("<HI", 32, 3):
+        _check_size(*map(abs, struct.unpack_from("<ii", data, 18)))
+        return [lambda: (imagecodecs.bmp_decode(data), None)]
+    return _pillow_readers(data)
+
+
 def _pillow_readers(data: bytes) -> list[_Reader]:
     image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "BMP", "GIF", "WEBP", "PPM"))
     _check_size(*image.size)
@@ -148,8 +167,8 @@ def _tiff_readers(data: bytes) -> list[_Reader]:
     tiff = tifffile.TiffFile(io.BytesIO(data))
     _check_pages(len(tiff.pages))
     # tifffile only logs a broken chain of pages, and goes on with those before the break.
-    (following,) = struct.unpack_from(tiff.tiff.offsetformat, data, tiff.pages.next_page_offset or 0)
-    if following >= len(data):
+    link = memoryview(data)[tiff.pages.next_page_offset :][: tiff.tiff.offsetsize]
+    if len(link) < tiff.tiff.offsetsize or struct.unpack(tiff.tiff.offsetformat, link)[0] >= len(data):
         raise InputError("it is cut short: pages are missing")
     if (tiff.imagej_metadata or {}).get("images", 1) > len(tiff.pages):
         raise InputError("it is an ImageJ stack without a header for each page; save it as an image sequence")

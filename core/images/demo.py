@@ -32,15 +32,15 @@ class Cork(NamedTuple):
 
 
 CORKS = {
-    "Chunky": Cork(38, 30, 1.1, 17, 46, 0.020, 3.0, 7.0),
-    "Dense": Cork(66, 9, 1.0, 11, 22, 0.008, 2.0, 7.5),
-    "Flaked": Cork(45, 17, 1.6, 15, 38, 0.015, 2.5, 7.0),
-    "Granular": Cork(72, 14, 1.0, 15, 36, 0.015, 2.5, 7.0),
-    "Peppered": Cork(51, 13, 1.0, 13, 28, 0.040, 2.0, 7.0),
-    "Pitted": Cork(36, 17, 1.1, 13, 30, 0.050, 4.5, 7.0),
-    "Veined": Cork(27, 22, 2.3, 13, 44, 0.012, 3.0, 7.5),
+    "Chunky": Cork(38, 30, 1.1, 24, 62, 0.020, 3.0, 7.0),
+    "Dense": Cork(66, 9, 1.0, 8, 16, 0.008, 2.0, 7.5),
+    "Flaked": Cork(45, 17, 1.6, 14, 34, 0.015, 2.5, 7.0),
+    "Granular": Cork(72, 14, 1.0, 17, 40, 0.015, 2.5, 7.0),
+    "Peppered": Cork(51, 13, 1.0, 9, 20, 0.040, 2.0, 7.0),
+    "Pitted": Cork(36, 17, 1.1, 13, 30, 0.090, 4.5, 7.0),
+    "Veined": Cork(27, 22, 2.3, 10, 38, 0.012, 3.0, 7.5),
 }
-_VARIETY, _CONTRAST_VARIETY = 0.10, 0.10
+_VARIETY, _CONTRAST_VARIETY = 0.065, 0.025
 # From the brown of a pore, through cork's tan, to a highlight.
 _TINT = np.transpose(
     [np.interp(np.arange(256), (0, 150, 255), c) for c in ((8, 190, 255), (0, 143, 250), (0, 92, 225))]
@@ -70,7 +70,7 @@ def cork_image(kind: Cork, rng: np.random.Generator) -> Array:
     """One 8-bit grey tile. Tiles vary within a kind, and so does the camera's contrast, which fools raw features."""
     size, stretch, tones, seams, pores, pore_size, grain = np.array(kind[1:]) * rng.lognormal(0, _VARIETY, 7)
     granule = _granules(rng, size, stretch)
-    seam = (granule != np.roll(granule, 1, 0)) | (granule != np.roll(granule, 1, 1))
+    seam = (np.diff(granule, axis=0, prepend=granule[:1]) | np.diff(granule, prepend=granule[:, :1])) != 0
     holes = _clouds(rng, pore_size, stretch)
     surface = tones * rng.standard_normal(granule.max() + 1, np.float32)[granule] + 5 * _clouds(rng, 5, stretch)
     surface -= seams * seam * (1 + 0.7 * _clouds(rng, 9)).clip(0)

@@ -291,16 +291,17 @@ def save_uploads(files: Iterable[tuple[str, bytes]], folder: Path) -> Path:
                 _save(BytesIO(data), folder, file)
                 continue
             with _open_zip(BytesIO(data), file) as archive:
-                for inner, member in _zipped(archive):
-                    stem = file[: -len(".zip")]
+                stem, members = _relative(file[: -len(".zip")]), list(_zipped(archive))
+                wrapped = all(inner.startswith(f"{stem}/") or _is_system(inner) for inner, _ in members)
+                for inner, member in members:
                     with archive.open(member) as stream:
-                        _save(stream, folder, _relative(f"{stem}/{inner.removeprefix(f'{stem}/')}"))
+                        _save(stream, folder, inner if wrapped else f"{stem}/{inner}")
         except _ZIP_ERRORS as error:
             raise InputError(f"{file} cannot be unpacked ({error}).") from None
         except OSError as error:
             raise InputError(f"{file} cannot be saved for the import: {error.strerror}.") from None
     # An uploaded folder then imports just as it does from its own path.
-    top = list(folder.iterdir())
+    top = [path for path in folder.iterdir() if not _is_system(path.name)]
     return top[0] if len(top) == 1 and top[0].is_dir() else folder
 
 

@@ -45,6 +45,8 @@ def label_files(found: Found, files: Sequence[str], options: ImportOptions, clas
                 "takes the folders."
             )
     else:
+        if sheet and options.labels and options.labels_from == "auto" and not options.label_pattern:
+            notes.append(f"{sheet.name} has no column of labels among {some(sheet.columns)}; --label-column names one.")
         labels, labels_from = _path_labels(every, folders, options, set(classes))
         facts = {file: replace(old, labels=(labels[file],) if file in labels else ()) for file, old in facts.items()}
 

@@ -39,8 +39,9 @@ def class_folders(files: Sequence[str], wrapper: str | None = None) -> dict[str,
     paths = {folder: tuple(map(tidy, folder.split("/"))) for folder in {file.rpartition("/")[0] for file in files}}
     # Without `train`, a folder called `valid` or `test` is a class like any other.
     split = any(_TRAIN.fullmatch(part) for parts in paths.values() for part in parts)
+    wrapped = {parts[0] for parts in paths.values()} <= {wrapper, ""}
     for folder, parts in paths.items():
-        named = parts[1:] if parts[0] == wrapper else parts
+        named = parts[1:] if wrapped else parts
         paths[folder] = tuple(
             part
             for part in named

@@ -21,14 +21,23 @@ _SAMPLE = 6
 def find_masks(files: Sequence[FoundFile], *, quick: bool = False) -> dict[str, str]:
     """The image that each mask belongs to. `quick` lets a few files speak for all that are named alike."""
     plain = cache(_is_plain)
+
+    def is_mask(mask: FoundFile, image: FoundFile) -> bool:
+        # Two plain files of one name are copies, unless one is called a mask.
+        return plain(mask) and (bool(_mark(mask.file)) or not plain(image))
+
     masks = {}
     for pairs in _suspects(files).values():
         sample = pairs[:: max(1, len(pairs) // _SAMPLE)] if quick else pairs
-        verdicts = {plain(mask) and not plain(image) for mask, image in sample}
+        verdicts = {is_mask(*pair) for pair in sample}
         for mask, image in pairs:
-            if verdicts == {True} or (True in verdicts and plain(mask) and not plain(image)):
+            if verdicts == {True} or (True in verdicts and is_mask(mask, image)):
                 masks[mask.file] = image.file
     return masks
+
+
+def _mark(file: str) -> re.Match[str] | None:
+    return _IN_NAME.search(stem_of(file).lower()) or _AS_FOLDER.search(file.lower())
 
 
 def _suspects(files: Sequence[FoundFile]) -> dict[str, list[tuple[FoundFile, FoundFile]]]:
@@ -39,7 +48,7 @@ def _suspects(files: Sequence[FoundFile]) -> dict[str, list[tuple[FoundFile, Fou
     for found in files:
         path = found.file.lower()
         stem = stem_of(path)
-        if mark := _IN_NAME.search(stem) or _AS_FOLDER.search(path):
+        if mark := _mark(path):
             marked.append((mark[0], _IN_NAME.sub("", stem), found))
         else:
             beside[path.rpartition("/")[0], stem].append(found)

@@ -15,8 +15,10 @@ class Match(NamedTuple):
     files: list[str]
     agrees: bool
     """False if the cell and the path name different folders."""
-    rank: tuple[int, int]
-    """Higher for more folders in common, and then for a more exact name."""
+    exact: bool
+    """False if the cell has another extension, or other leading zeros."""
+    shared: int
+    """The number of folders in common."""
 
 
 def _parts(path: str) -> list[str]:
@@ -56,5 +58,6 @@ class FileIndex:
                     whole = [file for file in files[:50] if self._depth[file] == shared]
                     # A bare name could mean any file so called; with a folder, a path that it spells in full wins.
                     chosen = whole if whole and folders else files
-                    return Match(chosen, start == 0 or bool(whole), (shared, -level))
+                    exact = level < 2 or (level == 2 and form == forms[1])
+                    return Match(chosen, start == 0 or bool(whole), exact, shared)
         return None

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from .columns import Columns, find_columns, images_named
-from .find import IMAGE_SUFFIXES, suffix_of
 from .matching import FileIndex, Match
 from .options import ImportOptions
 from .spelling import some
@@ -45,7 +44,7 @@ def read_sheet(name: str, data: bytes, index: FileIndex, options: ImportOptions,
     """Read a sheet about the images in `index`. `need_label` allows a label column under any heading."""
     table, counts = _best_table(name, read_tables(name, data, options.sheet_encoding), index, options)
     columns = find_columns(name, table, counts, index, options, need_label)
-    _check_rows(name, table, columns)
+    _check_rows(name, table, columns, index)
     rows_of, lost, ambiguous = _rows_by_image(table, columns, index)
     if not rows_of and not ambiguous:
         raise UnrelatedSheetError(f"The column {columns.names[columns.file]!r} of {name} names none of the images.")
@@ -82,18 +81,23 @@ def _best_table(name: str, tables: list[Table], index: FileIndex, options: Impor
     if len(useful) > 1 and useful[0][0].worksheet:
         choices = " and ".join(repr(table.worksheet) for table, _ in useful)
         raise InputError(f"The worksheets {choices} of {name} all name images. Choose one with --worksheet.")
-    # With the wrong separator, a whole line that ends in a path can also name its image.
-    return max(useful, key=lambda pair: (max(pair[1]), sum(bool(cell) for row in pair[0].rows for cell in row)))
+    return max(useful, key=lambda pair: _fit(*pair))
 
 
-def _check_rows(name: str, table: Table, columns: Columns) -> None:
+def _fit(table: Table, counts: list[int]) -> tuple[int, int]:
+    """With the wrong separator, a line that ends in a path names its image too, but in a longer cell."""
+    column = counts.index(max(counts))
+    return counts[column], -sum(len(row[column]) for row in table.rows if "/" in row[column] or "\\" in row[column])
+
+
+def _check_rows(name: str, table: Table, columns: Columns, index: FileIndex) -> None:
     """Refuse text whose cells have slipped into other columns."""
     if table.open_quote:
         raise InputError(f"Row {table.open_quote} of {name} opens a quotation mark that is never closed.")
     if table.widths and columns.start and any(table.rows[columns.start - 1]):
         width = max(table.widths[: columns.start][-1], 2)
         for number, row in enumerate(table.rows[columns.start :], columns.start + 1):
-            if any(row[width:]) and suffix_of(row[columns.file]) in IMAGE_SUFFIXES:
+            if any(row[width:]) and index.match(row[columns.file]):
                 raise InputError(
                     f"Row {number} of {name} has more cells than the header: {some(filter(None, row), 8)}. "
                     "Put quotation marks around a value that holds the separator, or give every column a heading."
@@ -120,9 +124,9 @@ def _rows_by_image(
             claims[match.files[0]].append((match, row))
     rows_of = {}
     for file, claimed in claims.items():
-        best = max(match.rank for match, _ in claimed)
+        exact, shared = max((match.exact, match.shared) for match, _ in claimed)
         # `a/1.png` and `1.png` are both rows of one image; `1.jpg` beside `1.png` is a file that is missing.
-        own = [match.rank[1] == best[1] and (match.agrees or match.rank == best) for match, _ in claimed]
+        own = [match.exact == exact and (match.agrees or match.shared == shared) for match, _ in claimed]
         rows_of[file] = [row for (_, row), mine in zip(claimed, own, strict=True) if mine]
         lost += [row[columns.file] for (_, row), mine in zip(claimed, own, strict=True) if not mine]
     return rows_of, lost, list(dict.fromkeys(ambiguous))

@@ -79,8 +79,9 @@ def _worksheets(name: str, data: bytes) -> list[Table]:
         if data.startswith(b"PK"):
             _check_size(name, sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        merged = b"opendocument" not in data[:200]  # Calamine cannot list them in an ods file.
         return [
-            Table(_cells(book.get_sheet_by_name(sheet.name)), sheet.name)
+            Table(_cells(book.get_sheet_by_name(sheet.name, load_merged_cells=merged)), sheet.name)
             for sheet in book.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]

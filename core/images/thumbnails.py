@@ -1,8 +1,8 @@
 """Small JPEGs for the screen."""
 
-import io
 from dataclasses import replace
 
+import imagecodecs
 import numpy as np
 from PIL import Image
 
@@ -23,9 +23,7 @@ def screen_image(picture: Picture, side: int) -> Image.Image:
 
 def as_jpeg(image: Image.Image) -> bytes:
     """An 8-bit image as the bytes of a JPEG file."""
-    buffer = io.BytesIO()
-    image.save(buffer, "JPEG", quality=85)
-    return buffer.getvalue()
+    return bytes(imagecodecs.jpeg8_encode(np.asarray(image), level=85))
 
 
 def thumbnail(picture: Picture, side: int = 160) -> bytes:

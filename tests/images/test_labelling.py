@@ -1,0 +1,104 @@
+import pytest
+from image_files import write_tree
+
+from texsom.core.errors import InputError
+from texsom.core.images.find import find_files
+from texsom.core.images.labelling import label_files
+from texsom.core.images.options import ImportOptions
+
+
+def labelled(folder, paths, sheets=None, **options):
+    write_tree(folder, dict.fromkeys(paths.split(), b"") | (sheets or {}))
+    with find_files(folder) as found:
+        return label_files(found, paths.split(), ImportOptions(**options))
+
+
+def labels(labelling):
+    return " ".join("+".join(known.labels) or "-" for known in labelling.facts.values())
+
+
+@pytest.mark.parametrize(
+    ("paths", "expected"),
+    [
+        ("03/1.png 7/1.png 12/2.png", "03 7 12"),
+        ("set/v2/a/1.png set/v2/b/1.png overview.png", "a b -"),
+        ("train/a/1.png train/b/1.png test/a/1.png Validation/b/1.png test/9.png", "a b a b -"),
+        ("a/train/1.png a/test/1.png b/train/1.png", "a a b"),
+        ("a/images/1.png b/Imgs/1.png", "a b"),
+        ("train/images/a/1.png train/images/b/1.png", "a b"),
+        ("valid/1.png invalid/1.png", "valid invalid"),
+        ("a/1.png b/1.png unlabelled/1.png", "a b -"),
+        ("a/sample_a/1.png a/sample_b/1.png b/sample_a/1.png", "a a b"),
+        ("a/x17/1.png a/x18/1.png b/y3/1.png", "a a b"),
+        ("batch1/a/1.png batch1/b/1.png batch2/a/1.png", "a b a"),
+        ("train/Pit/1.png train/Pit/2.png test/pit/1.png test/b/1.png", "Pit Pit Pit b"),
+        ("only/1.png only/2.png", "only only"),
+        ("x/pitted_surface_12.jpg x/pitted_surface_1.jpg x/rolled-in_3.jpg x/rolled-in_4.jpg",
+         "pitted_surface pitted_surface rolled-in rolled-in"),
+        ("IMG_001.jpg IMG_002.jpg DSC003.jpg DSC004.jpg", "- - - -"),
+        ("1.png 2.png steel_1.png steel_2.png", "- - - -"),
+    ],
+)  # fmt: skip
+def test_layouts(tmp_path, paths, expected):
+    assert labels(labelled(tmp_path, paths)) == expected
+
+
+def test_two_levels_in_doubt_name_patterns_that_settle_them(tmp_path):
+    paths = "steel/rough/1.png steel/smooth/1.png brass/rough/1.png"
+    with pytest.raises(InputError, match=r"brass, steel .* rough.*--label-pattern") as error:
+        labelled(tmp_path, paths)
+    outer, inner = str(error.value).split("'")[1::2]
+    assert labels(labelled(tmp_path, paths, label_pattern=outer)) == "steel steel brass"
+    assert labels(labelled(tmp_path, paths, label_pattern=inner)) == "rough smooth rough"
+
+
+def test_a_specimen_pattern_reports_what_it_misses(tmp_path):
+    result = labelled(tmp_path, "a/s1_1.png a/S1_2.png b/x.png", specimen_pattern=r"(?i)(s\d)_")
+    assert [known.specimen for known in result.facts.values()] == ["s1", "s1", None]
+    assert "Files with no specimen (1): b/x.png." in result.notes
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"label_pattern": "abc"}, "--label-pattern needs a group"),
+        ({"specimen_pattern": "(a"}, "--specimen-pattern is not a regular expression"),
+        ({"label_pattern": "(zzz)"}, "found in none of the paths"),
+        ({"labels": "lost.csv"}, "lost.csv cannot be read"),
+        ({"label_column": "phase"}, "there is no label sheet"),
+        ({"tile": 2}, "--tile must be at least 16"),
+    ],
+)
+def test_wrong_options_are_named(tmp_path, options, message):
+    with pytest.raises(InputError, match=message):
+        labelled(tmp_path, "a/1.png", **options)
+
+
+def test_a_lone_sheet_is_used_and_an_unrelated_one_is_not(tmp_path):
+    sheets = {"l.csv": "file,label\n1.png,x\n2.png,X \n9.png,y\n", "hardness.csv": "load,value\n10,220\n"}
+    result = labelled(tmp_path, "images/1.png images/2.png images/3.png", sheets)
+    assert labels(result) == "x x -"
+    assert result.origin == "Labels come from the column 'label' of l.csv."
+    assert {"Rows with no image (1): 9.png.", "Images with no row (1): images/3.png."} <= set(result.notes)
+
+
+def test_two_sheets_need_a_choice(tmp_path):
+    sheets = {"old.csv": "file,label\n1.png,x\n", "new.csv": "file,label\n1.png,y\n"}
+    with pytest.raises(InputError, match=r"new\.csv, old\.csv.*--labels"):
+        labelled(tmp_path, "1.png", sheets)
+    assert labels(labelled(tmp_path, "1.png", sheets, labels=tmp_path / "new.csv")) == "y"
+    assert labels(labelled(tmp_path, "1.png", sheets, labels_from="none")) == "-"
+
+
+def test_a_sheet_of_measurements_leaves_the_labels_to_the_folders(tmp_path):
+    result = labelled(tmp_path, "a/1.png b/2.png", {"m.csv": "file,hardness,specimen\n1.png,200,s\n2.png,300,t\n"})
+    assert labels(result) == "a b"
+    assert (result.facts["b/2.png"].specimen, result.facts["b/2.png"].extras) == ("t", (("hardness", "300"),))
+
+
+def test_a_sheet_that_contradicts_the_folders_is_reported(tmp_path):
+    sheet = {"l.csv": "file,label\n1.png,a\n2.png,a\n"}
+    result = labelled(tmp_path, "a/1.png b/2.png", sheet)
+    assert labels(result) == "a a"
+    assert "disagree on b/2.png" in result.notes[0]
+    assert labels(labelled(tmp_path, "a/1.png b/2.png", sheet, labels_from="folders")) == "a b"
