@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import islice, product
 from math import prod
 from typing import Any
 
@@ -73,16 +73,21 @@ def parse_sweep(factors: Mapping[str, object]) -> dict[str, list[Value]]:
         if isinstance(given, str):
             sweep[name] = [value.strip() for value in given.split(",") if value.strip()]
         elif name == "topology" and isinstance(given, tuple) and all(isinstance(side, int) for side in given):
-            sweep[name] = [_plain(given)]
+            sweep[name] = [_plain(name, given)]
         elif given is not None:
-            sweep[name] = [_plain(value) for value in (given if isinstance(given, Iterable) else [given])]
+            values = list(islice(given, MAX_SETTINGS + 1)) if isinstance(given, Iterable) else [given]
+            if len(values) > MAX_SETTINGS:
+                raise InputError(f"{name} has too many values; the limit is {MAX_SETTINGS:,} settings.")
+            sweep[name] = [_plain(name, value) for value in values]
     return sweep
 
 
-def _plain(value: Any) -> Value:
+def _plain(name: str, value: Any) -> Value:
     if isinstance(value, tuple):
         return "x".join(map(str, value))
-    plain: Value = value.item() if hasattr(value, "item") else value  # NumPy's scalars
+    plain = value.tolist() if hasattr(value, "tolist") else value  # NumPy's scalars
+    if not isinstance(plain, Value):
+        raise InputError(f"{name} cannot be {value!r}: its values are words or numbers.")
     return plain
 
 

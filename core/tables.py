@@ -32,13 +32,14 @@ _DECIMALS = {"macro_f1": 3, "auroc": 3, "precision": 3, "recall": 3, "f1": 3, "t
 
 def to_csv(table: pd.DataFrame, *, header: bool = True) -> str:
     """Text that a spreadsheet would run as a formula, or that starts with an apostrophe, gets one in front."""
-    safe = table.copy()
-    for name in table.select_dtypes(["object", "str"]):
-        values = (value for value in table[name].unique() if isinstance(value, str))
+    # Columns go by place, since a class may have the name of another column.
+    safe = table.set_axis(range(table.shape[1]), axis=1)
+    for place in [place for place, number in enumerate(numeric(table)) if not number]:
+        values = (value for value in safe[place].unique() if isinstance(value, str))
         if risky := {value: f"'{value}" for value in values if _FORMULA.match(value)}:
-            safe[name] = table[name].replace(risky)
-    safe.columns = [_FORMULA.sub("'", str(name)) for name in table.columns]
-    return str(safe.to_csv(index=False, header=header, lineterminator="\n"))
+            safe[place] = safe[place].astype(object).replace(risky)
+    names = [_FORMULA.sub("'", str(name)) for name in table.columns]
+    return str(safe.to_csv(index=False, header=names if header else False, lineterminator="\n"))
 
 
 def write_tables(tables: Iterable[pd.DataFrame], format: Literal["csv", "parquet"], stream: BinaryIO) -> None:
@@ -99,15 +100,16 @@ def numeric(table: pd.DataFrame) -> list[bool]:
 def cells(table: pd.DataFrame, escape: Callable[[str], str] = str) -> list[list[str]]:
     """The header and the rows as text for a reader: rounded, and empty where a value is missing."""
 
-    def cell(value: object, name: str) -> str:
+    def cell(value: object, name: str, rounded: bool) -> str:
         if pd.isna(value):
             return ""
-        if isinstance(value, float) and pd.api.types.is_float_dtype(table[name]):
+        if isinstance(value, float) and rounded:
             return f"{value:.{_DECIMALS.get(name, 1)}f}"
         return escape(" ".join(str(value).splitlines()))
 
     rows = table.astype(object).itertuples(index=False)
-    return [[escape(str(name)) for name in table], *(list(map(cell, row, table.columns)) for row in rows)]
+    floats = [pd.api.types.is_float_dtype(kind) for kind in table.dtypes]
+    return [[escape(str(name)) for name in table], *(list(map(cell, row, table.columns, floats)) for row in rows)]
 
 
 def brief(results: pd.DataFrame) -> pd.DataFrame:

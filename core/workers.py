@@ -4,17 +4,17 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from itertools import takewhile
 from typing import Any, TypeVar
 
-from .errors import InputError
+from .errors import InputError, TexsomError
 
 T = TypeVar("T")
 
 HEARTBEAT_SECONDS = 0.25
-CONNECT_SECONDS = 8
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,10 @@ class Workers:
     """All cores where None."""
     client: Any = None
     """A Dask client, where the work goes to a cluster."""
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and self.jobs < 1:
+            raise InputError(f"jobs must be at least 1, not {self.jobs}.")
 
     def map(
         self,
@@ -38,6 +42,7 @@ class Workers:
         task, which is sent to a cluster once. `processes` is for work that holds the GIL.
         """
         from joblib import Parallel, delayed, parallel_config
+        from joblib.externals.loky import BrokenProcessPool
 
         results: list[T] = []
         errors: list[BaseException] = []
@@ -45,75 +50,99 @@ class Workers:
 
         def collect() -> None:
             try:
-                with parallel_config(**self._backend(shared, processes)):
+                with one_blas_thread(), parallel_config(**self._backend(shared, processes)):
                     calls = (delayed(work)(*task) for task in takewhile(lambda _: not stop.is_set(), tasks))
-                    for result in Parallel(return_as="generator_unordered", batch_size=1, pre_dispatch="4*n_jobs")(
-                        calls
-                    ):
+                    outputs = Parallel(return_as="generator_unordered", batch_size=1, pre_dispatch="4*n_jobs")(calls)
+                    for result in outputs:
                         results.append(result)
+                        if stop.is_set():
+                            outputs.throw(InterruptedError())  # Drops the tasks that have not begun.
+            except BrokenProcessPool:
+                errors.append(TexsomError("A worker process was killed, perhaps for lack of memory. Use fewer --jobs."))
             except BaseException as error:
                 errors.append(error)
 
         collector = threading.Thread(target=collect, daemon=True)
-        with one_blas_thread():
-            collector.start()
-            try:
-                alive = True
-                while alive:
-                    collector.join(HEARTBEAT_SECONDS)
-                    alive = collector.is_alive()
-                    ready = results[: len(results)]
-                    del results[: len(ready)]
-                    yield ready
-            finally:
-                stop.set()
+        collector.start()
+        try:
+            alive = True
+            while alive:
+                collector.join(HEARTBEAT_SECONDS)
+                alive = collector.is_alive()
+                ready = results[: len(results)]
+                del results[: len(ready)]
+                yield ready
+                if self.client is not None and (alive or errors):
+                    from .cluster import check_connection
+
+                    check_connection(self.client)
+        finally:
+            stop.set()
         if errors:
             raise errors[0]
 
     def _backend(self, shared: object, processes: bool) -> dict[str, Any]:
         if self.client is not None:
-            scatter = None if shared is None else [shared]
-            return {"backend": "dask", "n_jobs": -1, "client": self.client, "scatter": scatter}
-        if processes and self.jobs != 1:
+            from .cluster import ClusterBackend
+
+            return {"backend": ClusterBackend(self.client, shared), "n_jobs": -1}
+        # More workers than cores only cost memory.
+        jobs = min(self.jobs, max(2, os.cpu_count() or 1)) if self.jobs else -1
+        if processes and jobs != 1:
             watch = {"initializer": _exit_with, "initargs": (os.getpid(),)}
-            return {"backend": "loky", "n_jobs": self.jobs or -1, "inner_max_num_threads": 1, **watch}
-        return {"backend": "threading", "n_jobs": self.jobs or -1}
+            return {"backend": "loky", "n_jobs": jobs, "inner_max_num_threads": 1, **watch}
+        return {"backend": "threading", "n_jobs": jobs}
 
 
 @contextmanager
 def open_workers(jobs: int | None = None, cluster: str | None = None) -> Iterator[Workers]:
-    if jobs is not None and jobs < 1:
-        raise InputError(f"jobs must be at least 1, not {jobs}.")
-    with ExitStack() as stack:
-        yield Workers(jobs, stack.enter_context(_connect(cluster)) if cluster else None)
+    local = Workers(jobs)
+    if not cluster:
+        yield local
+        return
+    from .cluster import connect
+
+    with connect(cluster) as client:
+        yield Workers(jobs, client)
 
 
-def _connect(address: str) -> Any:
+def check_workers(jobs: int | None = None, cluster: str | None = None) -> None:
+    """Called before a study is stored, so that a mistyped address does not use up its name."""
+    with open_workers(jobs, cluster):
+        pass
+
+
+_blas_lock = threading.Lock()
+_blas_limit = ExitStack()
+_blas_users = 0
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Sums then come out the same whatever the number of cores, and workers do not compete for them.
+
+    The limit is the whole process's, so it lasts until the last thread that asked for it is done.
+    """
+    global _blas_users
+    with _blas_lock:
+        if not _blas_users:
+            _blas_limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+        _blas_users += 1
     try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("A cluster needs Dask. Install texsom with its extra: pip install '.[cluster]'.") from None
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(
-            f"No Dask scheduler answers at {address}. Check the address, and that the scheduler is running. ({error})"
-        ) from None
-    try:
-        client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-    except TimeoutError:
-        client.close()
-        raise InputError(f"The Dask scheduler at {address} has no workers. Start some with `dask worker`.") from None
-    return client
+        yield
+    finally:
+        with _blas_lock:
+            _blas_users -= 1
+            if not _blas_users:
+                _blas_limit.close()
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
-    """Sums then come out the same whatever the number of cores, and workers do not compete for them."""
+@cache
+def _thread_pools() -> Any:
     import scipy.linalg  # noqa: F401 - loads SciPy's own BLAS, which must be there to be limited
-    from threadpoolctl import threadpool_limits
+    from threadpoolctl import ThreadpoolController
 
-    limit: AbstractContextManager[object] = threadpool_limits(1)
-    return limit
+    return ThreadpoolController()
 
 
 def _exit_with(parent: int) -> None:

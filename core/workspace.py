@@ -4,6 +4,7 @@ import getpass
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import category
 
 from platformdirs import user_data_path
 
@@ -50,6 +51,6 @@ def _login() -> str:
 def checked_name(name: str, kind: str) -> str:
     """A dataset's, study's, model's or class's name without outer spaces. Names never become paths."""
     name = name.strip()
-    if not name or len(name) > MAX_NAME or any(ord(letter) < 32 for letter in name):
+    if not name or len(name) > MAX_NAME or any(category(letter) in ("Cc", "Cs") for letter in name):
         raise InputError(f"A {kind} needs a name of 1 to {MAX_NAME} characters on one line.")
     return name

@@ -15,7 +15,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
-from .errors import WorkspaceBusyError, WorkspaceError
+from .errors import HeldHereError, WorkspaceBusyError, WorkspaceError
 from .files import Files, disk_full, explained, read_only
 from .schema import MIGRATIONS, VERSION
 
@@ -37,12 +37,12 @@ class Database:
     def __init__(self, root: Path) -> None:
         """Open the workspace, making or upgrading it where needed."""
         self.files = Files(root)
-        if root.is_file():
-            raise WorkspaceError(f"{root} is a file. A workspace is a folder.")
         with explained(root):
+            if file := next((path for path in (root, *root.parents) if path.is_file()), None):
+                raise WorkspaceError(f"{file} is a file. A workspace is a folder.")
             root.mkdir(parents=True, exist_ok=True)
-        if not self.files.database.exists():
-            self._create()
+            if not self.files.database.exists():
+                self._create()
         if (found := _stored_version(self)) > VERSION:
             raise WorkspaceError(
                 f"The workspace {root} has format {found}, from a newer texsom; this one reads up to format {VERSION}. "
@@ -64,6 +64,12 @@ class Database:
                 return
             if (self.files.root / "originals").exists():
                 raise self._damaged("it is missing")
+            # Reclaiming space empties these folders, so they must never be somebody else's.
+            if taken := [name for name in ("cache", "thumbnails", "models") if (self.files.root / name).exists()]:
+                raise WorkspaceError(
+                    f"{self.files.root} is not a workspace, and has a folder {taken[0]!r} that a workspace would take "
+                    "over. Choose an empty folder with --workspace."
+                )
             with self.replacement() as fresh, duckdb.connect(fresh, config=_CONFIG) as connection:
                 connection.execute("CREATE TABLE format AS SELECT 0 AS version")
                 _migrate(connection)
@@ -133,8 +139,13 @@ class Database:
         )
 
     def _explain(self, error: duckdb.Error) -> Exception:
-        text = str(error).lower()
-        if any(sign in text for sign in ("set lock", "different configuration", "another process", "already open")):
+        text = str(error).replace(str(self.files.root), "").lower()  # A folder's name is no sign of anything.
+        if any(sign in text for sign in ("different configuration", "already attached", "file handle conflict")):
+            return HeldHereError(
+                f"This Python session has its own DuckDB connection to {self.files.database}. Close it and try again; "
+                "finished runs are kept until they can be stored."
+            )
+        if any(sign in text for sign in ("set lock", "another process", "already open")):
             return WorkspaceBusyError(
                 f"Another program, such as a notebook, has {self.files.database} open. Close its connection and try "
                 "again. Running studies carry on, and their results are kept until they can be stored."

@@ -13,5 +13,9 @@ class WorkspaceBusyError(WorkspaceError):
     """Another program holds the database. Trying again later may work."""
 
 
+class HeldHereError(WorkspaceBusyError):
+    """The database is held by a connection in this very process, so waiting for it would never end."""
+
+
 class NotFoundError(TexsomError):
     """No dataset, study or model has that name."""

@@ -57,6 +57,14 @@ def write_whole(path: Path, data: bytes, *, durable: bool = False, private: bool
             raise
 
 
+def listed(folder: Path, pattern: str) -> list[Path]:
+    """The matching paths in a folder that another process may be removing."""
+    try:
+        return list(folder.glob(pattern))
+    except FileNotFoundError:
+        return []
+
+
 @dataclass(frozen=True)
 class Files:
     """Where everything lies. The database stores only names, so that the folder can be moved."""

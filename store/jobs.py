@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from typing import Literal
 
+import psutil
 from filelock import Timeout
 
 from .errors import TexsomError
@@ -27,15 +28,22 @@ class Progress:
 
 
 def write_progress(files: Files, study: str, progress: Progress) -> None:
-    # Windows refuses while a reader has the file open. A real fault of the disk stops the next spool file.
-    with suppress(TexsomError):
-        write_whole(files.job(study) / "progress.json", json.dumps(asdict(progress)).encode())
+    """Never fails: a real fault of the disk stops the next spool file."""
+    path, content = files.job(study) / "progress.json", json.dumps(asdict(progress)).encode()
+    try:
+        write_whole(path, content)
+    except TexsomError:
+        # A full disk has no room for a new file, but the old one's block can still say so. Windows comes here too,
+        # while a reader has the file open.
+        with suppress(OSError), path.open("r+b") as stream:
+            stream.write(content)
+            stream.truncate()
 
 
 def read_progress(files: Files, study: str) -> Progress | None:
     try:
         return Progress(**json.loads((files.job(study) / "progress.json").read_bytes()))
-    except (OSError, ValueError):
+    except (OSError, ValueError, TypeError):
         return None
 
 
@@ -48,6 +56,17 @@ def set_cancel(files: Files, study: str, wanted: bool) -> None:
 
 def cancel_wanted(files: Files, study: str) -> bool:
     return (files.job(study) / "cancel").exists()
+
+
+def is_starting(progress: Progress | None) -> bool:
+    """Whether that is the progress of a live process that has yet to take the study's lock."""
+    if not (progress and progress.process):
+        return False
+    try:
+        process = psutil.Process(progress.process[0])
+        return abs(process.create_time() - progress.process[1]) < 1 and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
 
 
 @contextmanager

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from xxhash import xxh3_128_hexdigest
+
 from .database import Database, append, cached, query, select
-from .files import new_id, write_whole
+from .errors import NotFoundError
+from .files import write_whole
 from .records import RunRecord
 
 if TYPE_CHECKING:
@@ -17,11 +20,15 @@ def spool(db: Database, runs: Sequence[RunRecord]) -> None:
     """Keep runs safely on disk without opening the database."""
     import pyarrow as pa
 
-    table = pa.table(dict(zip(RunRecord._fields, zip(*runs, strict=True), strict=True)))
+    # Types are declared, since those inferred for one file need not agree with those of the next.
+    kinds = dict.fromkeys(("study", "key", "error"), "string") | dict.fromkeys(("class_counts", "arrays"), "binary")
+    kinds |= dict.fromkeys(("setting", "repeat", "n_train", "n_test"), "int32")
+    schema = pa.schema([(name, kinds.get(name, "float64")) for name in RunRecord._fields])
     sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as writer:
-        writer.write_table(table)
-    write_whole(db.files.spool / f"{new_id()}.arrow", sink.getvalue(), durable=True)
+    with pa.ipc.new_stream(sink, schema) as writer:
+        writer.write_table(pa.table(list(zip(*runs, strict=True)), schema=schema))
+    content = sink.getvalue()
+    write_whole(db.files.spool / f"{xxh3_128_hexdigest(content)}.arrow", content, durable=True)
 
 
 def ingest(db: Database) -> None:
@@ -33,14 +40,16 @@ def ingest(db: Database) -> None:
     with db.locked():
         if not (paths := list(db.files.spool.glob("*.arrow"))):
             return
-        tables = [pa.ipc.open_stream(path.read_bytes()).read_all() for path in paths]
-        with db.connect(write=True) as connection:
-            connection.register("spooled", pa.concat_tables(tables, promote_options="default"))
-            connection.execute(
-                """
-                INSERT INTO runs SELECT DISTINCT ON (study, setting, repeat) * FROM spooled
-                ANTI JOIN runs USING (study, setting, repeat) WHERE study IN (SELECT id FROM studies)"""
-            )
+        # A file is named by its checksum. A damaged one is dropped, and resuming computes its runs again.
+        sound = [content for path in paths if xxh3_128_hexdigest(content := path.read_bytes()) == path.stem]
+        if tables := [pa.ipc.open_stream(content).read_all() for content in sound]:
+            with db.connect(write=True) as connection:
+                connection.register("spooled", pa.concat_tables(tables))
+                connection.execute(
+                    """
+                    INSERT INTO runs SELECT DISTINCT ON (study, setting, repeat) * FROM spooled
+                    ANTI JOIN runs USING (study, setting, repeat) WHERE study IN (SELECT id FROM studies)"""
+                )
         for path in paths:
             path.unlink()
 
@@ -58,6 +67,8 @@ def reuse(db: Database, study: str, keys: Sequence[tuple[int, int, str]]) -> set
     """
     ingest(db)
     with db.writing() as connection:
+        if not query(connection, "FROM studies WHERE id = ?", study):
+            raise NotFoundError("The study has just been deleted.")
         query(connection, "DELETE FROM runs WHERE study = ? AND error IS NOT NULL", study)
         connection.execute("CREATE TEMP TABLE wanted (setting INT, repeat INT, key TEXT)")
         append(connection, "wanted", keys)

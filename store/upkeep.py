@@ -1,26 +1,36 @@
 """Backing a workspace up and giving space back, both while it is in use."""
 
 import shutil
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from .database import Database, select
 from .errors import TexsomError
-from .files import explained, new_id
+from .files import explained, listed, new_id
 from .runs import ingest
 
 
 def sizes(db: Database) -> dict[str, int]:
     """Bytes used by the database and by each folder."""
-    used = {"database": db.files.database.stat().st_size}
+    used = {"database": _size(listed(db.files.root, f"{db.files.database.name}*"))}
     for folder in ("originals", "thumbnails", "models", "cache"):
-        used[folder] = sum(path.stat().st_size for path in (db.files.root / folder).rglob("[!.]*") if path.is_file())
+        used[folder] = _size(listed(db.files.root / folder, "**/*"))
     return used
+
+
+def _size(paths: Iterable[Path]) -> int:
+    total = 0
+    for path in paths:
+        with suppress(FileNotFoundError):
+            total += path.stat().st_size if path.is_file() else 0
+    return total
 
 
 def reclaim(db: Database) -> None:
     """Remove the files that no dataset uses, and rewrite the database without its deleted rows."""
     shutil.rmtree(db.files.cache, ignore_errors=True)
-    with db.files.lock("images"):
+    with explained(db.files.root), db.files.lock("images"):
         used = {
             path
             for image, original in select(db, "SELECT hash, original FROM images")
@@ -28,7 +38,7 @@ def reclaim(db: Database) -> None:
         }
         for folder in ("originals", "thumbnails"):
             for path in (db.files.root / folder).glob("*/*"):
-                if path not in used:
+                if path not in used and path.is_file():
                     path.unlink()
     ingest(db)
     with db.locked(), db.replacement() as fresh, db.connect(write=True) as connection:

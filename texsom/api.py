@@ -25,12 +25,14 @@ from .core.review.suspects import find_suspects, unreviewed
 from .core.setting import make_setting
 from .core.studies import managing
 from .core.studies.job import run_study
-from .core.studies.launching import study_status
+from .core.studies.launching import cancel_study, describe_progress, study_status
 from .core.studies.planning import Request, plan_study
 from .core.studies.study import Study, list_studies, open_study
 from .core.studies.study_file import write_study_file
+from .core.user_files import read_input, write_output
+from .core.workers import check_workers
 from .core.workspace import open_workspace
-from .store.files import write_whole
+from .store.jobs import Progress
 
 if TYPE_CHECKING:
     from .core.importing import ImportReport
@@ -44,10 +46,10 @@ class Model:
 
     @classmethod
     def load(cls, path: str | Path) -> "Model":
-        return cls(model_format.Model.from_bytes(Path(path).read_bytes(), str(path)))
+        return cls(model_format.Model.from_bytes(read_input(path), str(path)))
 
     def save(self, path: str | Path) -> None:
-        write_whole(Path(path), self._fitted.to_bytes(), durable=True)
+        write_output(path, self._fitted.to_bytes())
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -120,7 +122,9 @@ class Workspace:
     ) -> pd.DataFrame:
         """`texsom run`; each factor takes a value or a list. Returns the results."""
         request = Request(dataset, preset, parse_sweep(factors), (), baselines, protocol, repeats, folds, seed)
-        study = managing.create_study(self._ws, plan_study(self._ws, request), name)
+        plan = plan_study(self._ws, request)
+        check_workers(jobs, cluster)
+        study = managing.create_study(self._ws, plan, name)
         return self.resume(study.record.id, jobs=jobs, cluster=cluster)
 
     def resume(
@@ -135,10 +139,21 @@ class Workspace:
         if add_repeats or baselines:
             managing.extend_study(self._ws, study, repeats=add_repeats, baselines=baselines)
         found = self._study(study)
-        run_study(self._ws, found, workers=jobs, cluster=cluster)
+        reasons = set()
+
+        def tell_of_waiting(progress: Progress) -> None:
+            if progress.phase == "queued" and (reason := describe_progress(progress)) not in reasons:
+                reasons.add(reason)
+                warnings.warn(reason, stacklevel=1)
+
+        run_study(self._ws, found, workers=jobs, cluster=cluster, watch=tell_of_waiting)
         for setting, reason, count in failures(found):
             warnings.warn(f"{count} runs of {setting} failed: {reason}", stacklevel=2)
         return self.results(study)
+
+    def cancel(self, study: str) -> bool:
+        """Ask a running study to stop, and say whether it was running."""
+        return cancel_study(self._ws, self._study(study))
 
     def studies(self) -> pd.DataFrame:
         names = {dataset.id: dataset.name for dataset in list_datasets(self._ws)}
@@ -186,7 +201,7 @@ class Workspace:
 
         found = self._study(study)
         page = build_report(self._ws, found, [found.find_setting(setting) for setting in settings], notes)
-        write_whole(Path(output), page.encode())
+        write_output(output, page.encode())
 
     def fit(
         self, study: str, output: str | Path | None = None, *, setting: str | int | None = None, jobs: int | None = None
@@ -205,7 +220,7 @@ class Workspace:
 
     def import_review(self, dataset: str, file: str | Path) -> pd.DataFrame:
         """Add a review file's changes to the open proposals, and return those."""
-        import_review(self._ws, dataset, Path(file).read_bytes())
+        import_review(self._ws, dataset, read_input(file))
         return self.proposals(dataset)
 
     def proposals(self, dataset: str) -> pd.DataFrame:

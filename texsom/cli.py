@@ -46,9 +46,12 @@ for _name, _command in COMMANDS.items():
 
 def command_first(arguments: list[str]) -> list[str]:
     """`serve` where no command is named, and a leading `--workspace DIR` moved behind the command."""
-    lead = 2 if arguments[:1] == ["--workspace"] else 0
+    first = arguments[0] if arguments else ""
+    lead = 2 if first == "--workspace" else int(first.startswith("--workspace="))
     rest = arguments[lead:]
-    if rest and (rest[0] in ("-h", "--help") or not rest[0].startswith("-")):
+    if rest and rest[0] in ("-h", "--help"):
+        return rest
+    if rest and not rest[0].startswith("-"):
         return [rest[0], *arguments[:lead], *rest[1:]]
     return ["serve", *arguments]
 
@@ -64,10 +67,17 @@ def main() -> None:
         print(f"texsom {version('texsom')}")
         return
     try:
-        app(command_first(sys.argv[1:]), prog_name="texsom")
+        try:
+            app(command_first(sys.argv[1:]), prog_name="texsom")
+        finally:
+            sys.stdout.flush()  # Left to the interpreter's exit, a closed pipe or a full disk would print a traceback.
     except TexsomError as error:
         say(f"Error: {error}")
         sys.exit(1)
-    except OSError as error:
-        say(f"Error: {error.filename or 'a file'}: {error.strerror or error}.")
+    except MemoryError:
+        say("Error: There is not enough memory. Try fewer --jobs, or a smaller feature set.")
         sys.exit(1)
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            say(f"Error: {error.filename or 'a file'}: {error.strerror or error}.")
+        os._exit(1)  # Whatever standard output still holds cannot be written either.

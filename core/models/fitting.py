@@ -9,6 +9,7 @@ from ...store.records import ModelRecord
 from ..analysis.results import study_results
 from ..arrays import Floats
 from ..datasets import open_dataset
+from ..errors import NotFoundError
 from ..feature_loading import load_features
 from ..feature_table import needed_columns
 from ..naming import setting_name
@@ -76,7 +77,10 @@ def list_models(ws: Session) -> list[ModelRecord]:
 
 
 def model_file(ws: Session, record: ModelRecord) -> bytes:
-    return ws.files.model(record.id).read_bytes()
+    try:
+        return ws.files.model(record.id).read_bytes()
+    except FileNotFoundError:
+        raise NotFoundError(f"The file of the model {record.name!r} is gone. Fit the model again.") from None
 
 
 def delete_model(ws: Session, record: ModelRecord) -> None:

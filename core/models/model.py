@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-import zlib
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -19,7 +18,7 @@ from ..images.recipe import Recipe
 from ..limits import MAX_MODEL_BYTES
 from ..pipeline import Pipeline
 from ..preprocessing.transform import Transform
-from ..setting import Setting
+from ..setting import Setting, make_setting
 
 FORMAT = "texsom-model"
 VERSION = 1
@@ -56,16 +55,18 @@ class Model:
             "setting": setting.factors,
             "formulas": _formulas(setting),
             "threshold": self.pipeline.threshold,
+            "arrays": {},
         }
         content = io.BytesIO()
         with zipfile.ZipFile(content, "w") as archive:
             for part in ("transform", "classifier"):
                 fitted = getattr(self.pipeline, part)
-                header[part] = {}
+                header[part], header["arrays"][part] = {}, []
                 for name in (field.name for field in fields(fitted) if field.init):
                     if isinstance(value := getattr(fitted, name), np.ndarray):
                         with archive.open(f"{part}/{name}.npy", "w", force_zip64=True) as stream:
                             np.save(stream, value, allow_pickle=False)
+                        header["arrays"][part].append(name)
                     else:
                         header[part][name] = value.item() if isinstance(value, np.generic) else value
             archive.writestr(zipfile.ZipInfo("model.json"), json.dumps(header, indent=1))
@@ -78,16 +79,16 @@ class Model:
                 if sum(entry.file_size for entry in archive.infolist()) > MAX_MODEL_BYTES:
                     raise ValueError(f"it unpacks to more than {MAX_MODEL_BYTES / 2**30:g} GB, a model's limit")
                 return _read(archive, name)
-        except _TooNewError:
+        except _OtherVersionError:
             raise
-        except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, RuntimeError) as error:
+        except Exception as error:  # A damaged archive fails in too many ways to list.
             raise InputError(
                 f"{name} is damaged, or is not a texsom model. Copy it again, or make it anew with `texsom fit`. "
                 f"({str(error).splitlines()[0] if str(error) else type(error).__name__})"
             ) from None
 
 
-class _TooNewError(InputError):
+class _OtherVersionError(InputError):
     pass
 
 
@@ -100,17 +101,23 @@ def _read(archive: zipfile.ZipFile, name: str) -> Model:
     if header["format"] != FORMAT:
         raise ValueError("its header names another format")
     if header["version"] > VERSION:
-        raise _TooNewError(
+        raise _OtherVersionError(
             f"{name} has model format {header['version']}, from a newer texsom; this one reads up to format {VERSION}. "
             "Upgrade texsom."
         )
-    setting = Setting.model_validate(header["setting"])
-    if header["formulas"] != _formulas(setting):
-        raise _TooNewError(f"{name} uses other formulas for {setting.features} than this texsom has. Upgrade texsom.")
+    try:
+        setting = make_setting(**header["setting"])
+    except InputError as error:
+        raise _OtherVersionError(f"{name} needs something that this texsom lacks. Upgrade texsom. ({error})") from None
+    for part, ours in _formulas(setting).items():
+        if (theirs := header["formulas"][part]) != ours:
+            advice = "Upgrade texsom." if theirs > ours else "Make it anew with `texsom fit`."
+            raise _OtherVersionError(f"{name} uses version {theirs} of {part}, and this texsom has {ours}. {advice}")
 
     def arrays(part: str) -> dict[str, Array]:
-        entries = (entry for entry in archive.namelist() if entry.startswith(f"{part}/"))
-        return {e[len(part) + 1 : -4]: np.load(io.BytesIO(archive.read(e)), allow_pickle=False) for e in entries}
+        # The header names them, because no checksum covers a ZIP's own list, and a lost array need not show.
+        contents = {array: archive.read(f"{part}/{array}.npy") for array in header["arrays"][part]}
+        return {array: np.load(io.BytesIO(content), allow_pickle=False) for array, content in contents.items()}
 
     transform = Transform(**header["transform"], **arrays("transform"))
     classifier = CLASSIFIERS[setting.classifier].load()(**header["classifier"], **arrays("classifier"))

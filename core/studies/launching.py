@@ -10,9 +10,10 @@ from typing import Any, Literal
 import psutil
 
 from ...store import jobs, runs
-from ...store.files import Files, explained
+from ...store.files import Files, explained, write_whole
 from ...store.jobs import Progress
 from ..errors import InputError
+from ..workers import check_workers
 from ..workspace import Session
 from .study import Study
 
@@ -40,11 +41,13 @@ class Status:
 def start_study(ws: Session, study: Study, *, workers: int | None = None, cluster: str | None = None) -> None:
     """Run the study's missing runs in a process that outlives this one."""
     ws.require_owner()
+    check_workers(workers)
     folder = ws.files.job(study.record.id)
     with ws.files.lock("start"), explained(ws.files.root):
         if is_alive(ws.files, study.record.id):
             raise InputError(f"The study {study.name!r} is running already.")
-        folder.mkdir(parents=True, exist_ok=True)
+        # On a full disk this fails here, where somebody sees the message.
+        write_whole(folder / "log.txt", b"Started.\n")
         jobs.set_cancel(ws.files, study.record.id, False)
         arguments = [str(ws.files.root), study.record.id, str(workers or ""), cluster or ""]
         with (folder / "log.txt").open("ab") as log:
@@ -73,15 +76,7 @@ def cancel_study(ws: Session, study: Study) -> bool:
 def is_alive(files: Files, study: str) -> bool:
     # The progress is read first: a process takes the lock before it replaces `starting`.
     progress = jobs.read_progress(files, study)
-    if jobs.is_held(files, study):
-        return True
-    if not (progress and progress.process):
-        return False
-    try:
-        process = psutil.Process(progress.process[0])
-        return abs(process.create_time() - progress.process[1]) < 1 and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
+    return jobs.is_held(files, study) or jobs.is_starting(progress)
 
 
 def describe_progress(progress: Progress) -> str:

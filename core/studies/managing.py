@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..evaluation.splits import make_splits
 from ..preprocessing.registry import PREPROCESSINGS
 from ..setting import Setting
-from ..workers import open_workers
+from ..workers import check_workers
 from ..workspace import Session, checked_name
 from .launching import is_alive, start_study
 from .planning import Plan, Request, baselines_for, check_runs, fit_to_design, plan_study, whole_repeats
@@ -51,16 +51,17 @@ def create_study(ws: Session, plan: Plan, name: str, note: str = "") -> Study:
 def launch_study(
     ws: Session, plan: Plan, name: str, *, workers: int | None = None, cluster: str | None = None
 ) -> Study:
-    """Store a plan and start it in its own process. The same plan again within moments is a double click."""
+    """Store a plan and start it in its own process. The same plan again at once is a double click."""
     ws.require_owner()
     with ws.files.lock("launch"):
         for study in list_studies(ws, plan.dataset.record.id)[:1]:
             stored = study.record.fingerprint, study.design, study.settings, study.record.repeats
             recent = (now() - study.record.created).total_seconds() < DOUBLE_CLICK_SECONDS
-            if recent and stored == (plan.dataset.fingerprint, plan.design, plan.settings, plan.repeats):
+            same = stored == (plan.dataset.fingerprint, plan.design, plan.settings, plan.repeats)
+            if same and (recent or is_alive(ws.files, study.record.id)):
                 return study
-        with open_workers(workers, cluster):  # A mistyped address should not use up the name.
-            study = create_study(ws, plan, name)
+        check_workers(workers, cluster)
+        study = create_study(ws, plan, name)
         start_study(ws, study, workers=workers, cluster=cluster)
     return study
 
@@ -138,11 +139,14 @@ def _idle(ws: Session, name: str) -> Iterator[Study]:
     """The study, kept from starting for as long as the owner changes it."""
     ws.require_owner()
     study = open_study(ws, name)
-    alive = is_alive(ws.files, study.record.id)
-    with jobs.holding(ws.files, study.record.id) as held:
-        if alive or not held:
-            raise InputError(f"The study {study.name!r} is running. Cancel it or let it finish first.")
-        yield study
+    running = InputError(f"The study {study.name!r} is running. Cancel it or let it finish first.")
+    with ws.files.lock("start"):
+        if is_alive(ws.files, study.record.id):
+            raise running
+        with jobs.holding(ws.files, study.record.id) as held:
+            if not held:
+                raise running
+            yield study
 
 
 def _as_json(settings: Iterable[Setting]) -> list[str]:

@@ -2,11 +2,12 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from ..datasets import open_dataset
 from ..errors import InputError
 from ..evaluation.protocols import ProtocolName
+from ..limits import MAX_SETTINGS
 from ..setting import Value, make_setting
 from ..workspace import Session
 from .planning import Request
@@ -25,7 +26,7 @@ class StudyFile(BaseModel):
     folds: int
     seed: int
     environment: dict[str, str]
-    settings: list[dict[str, Value]]
+    settings: list[dict[str, Value]] = Field(min_length=1, max_length=MAX_SETTINGS)
 
 
 def write_study_file(study: Study) -> str:
@@ -45,6 +46,10 @@ def read_study_file(ws: Session, content: bytes, dataset: str, *, other_data: bo
         file = StudyFile.model_validate_json(content)
     except ValidationError as error:
         first = error.errors()[0]
+        if first["loc"] == ("version",):
+            raise InputError(
+                f"The study file has format {first['input']}; this texsom reads format 1. Upgrade texsom."
+            ) from None
         raise InputError(
             f"This is not a study file that this texsom can read ({'.'.join(map(str, first['loc']))} {first['msg']})."
         ) from None

@@ -33,8 +33,9 @@ def predict(
     from ..core.models.classifying import classify_path
     from ..core.models.model import Model
     from ..core.tables import to_csv
+    from ..core.user_files import read_input
 
-    loaded = Model.from_bytes(model.read_bytes(), str(model))
+    loaded = Model.from_bytes(read_input(model), str(model))
     with counter("files") as progress:
         classified = classify_path(loaded, path, workers=jobs, progress=progress)
     sys.stdout.write(to_csv(classified.table))

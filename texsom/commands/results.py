@@ -72,7 +72,7 @@ def report(
     from ..api import Workspace
 
     Workspace(workspace).report(study, output, settings=setting or (), notes=notes)
-    say(f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB).")
+    say(f"Wrote {output} ({output.expanduser().stat().st_size / 1e6:.1f} MB).")
 
 
 def export(

@@ -46,7 +46,8 @@ def run(
     from ..core.studies.managing import create_study
     from ..core.studies.planning import Request, plan_study
     from ..core.studies.study_file import read_study_file
-    from ..core.workers import open_workers
+    from ..core.user_files import read_input
+    from ..core.workers import check_workers
 
     ws = opened(workspace)
     sweep = parse_sweep(factors)
@@ -54,11 +55,11 @@ def run(
     if study_file:
         if sweep or preset:
             raise InputError("A study file holds its settings. Leave out --preset and the factors, or --from.")
-        request = read_study_file(ws, study_file.read_bytes(), dataset, other_data=other_data)
+        request = read_study_file(ws, read_input(study_file), dataset, other_data=other_data)
     given: dict[str, Any] = {"repeats": repeats, "folds": folds, "protocol": protocol, "seed": seed}
     plan = plan_study(ws, replace(request, baselines=baselines, **{k: v for k, v in given.items() if v is not None}))
-    with open_workers(jobs, cluster):  # A mistyped address should not use up the study's name.
-        study = create_study(ws, plan, name)
+    check_workers(jobs, cluster)
+    study = create_study(ws, plan, name)
     say(f"{study.name}: {len(plan.settings):,} settings x {plan.repeats:,} repeats on {plan.design.images:,} images")
     _run(ws, study, jobs, cluster)
 
