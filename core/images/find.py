@@ -4,12 +4,10 @@ import os
 import re
 import shutil
 import stat
-import unicodedata
 import zipfile
-import zlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from io import BytesIO
@@ -18,8 +16,10 @@ from threading import Lock
 from typing import IO
 
 from ..errors import InputError
-from ..limits import MAX_FILE_BYTES, MAX_ZIP_BYTES
+from ..limits import MAX_FILE_BYTES
 from .decode import SIGNATURE_BYTES, check_signature, looks_like_image
+from .paths import readable_name, relative_name
+from .zips import ZIP_ERRORS, open_zip, zipped_files
 
 IMAGE_SUFFIXES = frozenset(
     [
@@ -68,8 +68,6 @@ _FOREIGN_SUFFIXES = frozenset(
     ]
 )
 _SYSTEM_NAMES = frozenset({"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "@eadir", "$recycle.bin"})
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
-_UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
 
 
 @dataclass(frozen=True)
@@ -95,7 +93,7 @@ class FoundFile:
             return self.fetch(min(size, self.size + 1))
         except OSError as error:
             raise InputError(f"it cannot be read ({error.strerror or error})") from None
-        except _ZIP_ERRORS as error:
+        except ZIP_ERRORS as error:
             raise InputError(f"it cannot be unpacked ({error})") from None
 
     def read(self) -> bytes:
@@ -135,20 +133,15 @@ def find_files(path: str | Path, workspace: Path | None = None) -> Iterator[Foun
             if stat.S_ISDIR(path.stat().st_mode):
                 found = _sorted_out(_walk(path, workspace))
             elif suffix_of(path.name) == "zip":
-                archive = stack.enter_context(_open_zip(path, path.name))
-                found = replace(_sorted_out(_members(archive)), wrapper=_readable(path.stem))
+                archive = stack.enter_context(open_zip(path, path.name))
+                found = replace(_sorted_out(_members(archive)), wrapper=readable_name(path.stem))
             else:
-                found = _sorted_out([_on_disk(_readable(path.name), str(path))])
+                found = _sorted_out([_on_disk(readable_name(path.name), str(path))])
         except FileNotFoundError:
             raise InputError(f"There is no folder or file {path}.") from None
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror}.") from None
         yield found
-
-
-def _readable(name: str) -> str:
-    """The same text on every system: macOS splits accents from their letters, and Linux allows any bytes."""
-    return name if name.isascii() else unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
 
 
 def _is_system(file: str) -> bool:
@@ -208,7 +201,7 @@ def _walk(root: Path, workspace: Path | None) -> Iterator[FoundFile | Skipped]:
             yield Skipped(prefix, f"a folder that cannot be read ({error.strerror})")
             continue
         for entry in entries:
-            file = prefix + _readable(entry.name)
+            file = prefix + readable_name(entry.name)
             try:
                 if not entry.is_dir():
                     yield _on_disk(file, entry.path)
@@ -234,33 +227,6 @@ def _fetch_file(path: str, size: int) -> bytes:
         return stream.read(size)
 
 
-def _open_zip(source: Path | IO[bytes], name: str) -> zipfile.ZipFile:
-    try:
-        archive = zipfile.ZipFile(source)
-    except _ZIP_ERRORS as error:
-        raise InputError(f"{name} is damaged or not a ZIP file ({error}).") from None
-    if (size := sum(member.file_size for member in archive.infolist())) > MAX_ZIP_BYTES:
-        archive.close()
-        raise InputError(
-            f"{name} unpacks to {size / 2**30:.0f} GiB, more than the limit of {MAX_ZIP_BYTES // 2**30} GiB. "
-            "Unpack it yourself and import the folder."
-        )
-    if any(member.flag_bits & _ENCRYPTED_FLAG for member in archive.infolist()):
-        archive.close()
-        raise InputError(f"{name} needs a password. Unpack it yourself and import the folder.")
-    return archive
-
-
-def _zipped(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]]:
-    for member in archive.infolist():
-        name = member.filename
-        if not member.flag_bits & _UTF8_FLAG:
-            with suppress(UnicodeError):  # macOS writes UTF-8 without saying so.
-                name = name.encode("cp437").decode()
-        if not name.endswith(("/", "\\")):
-            yield _relative(name), member
-
-
 def _members(archive: zipfile.ZipFile) -> Iterator[FoundFile | Skipped]:
     lock = Lock()  # ZipFile counts its open members without one.
 
@@ -268,35 +234,29 @@ def _members(archive: zipfile.ZipFile) -> Iterator[FoundFile | Skipped]:
         with lock, archive.open(member) as stream:
             return stream.read(size)
 
-    for file, member in _zipped(archive):
+    for file, member in zipped_files(archive):
         if stat.S_ISLNK(member.external_attr >> 16):
             yield Skipped(file, "a link inside a ZIP file")
         else:
             yield FoundFile(file, member.file_size, partial(fetch, member))
 
 
-def _relative(name: str) -> str:
-    """A posix path with no drive, root or step upwards."""
-    parts = re.split(r"[/\\]", re.sub(r"^[A-Za-z]:", "", _readable(name)))
-    return "/".join(part for part in parts if part.strip(". ")) or "unnamed"
-
-
 def save_uploads(files: Iterable[tuple[str, bytes]], folder: Path) -> Path:
     """Write uploaded files below `folder`, whatever their names say, unpacking ZIPs. Returns the path to import."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, data in files:
-        file = _relative(name)
+        file = relative_name(name)
         try:
             if suffix_of(file) != "zip" or "/" in file:
                 _save(BytesIO(data), folder, file)
                 continue
-            with _open_zip(BytesIO(data), file) as archive:
-                stem, members = _relative(file[: -len(".zip")]), list(_zipped(archive))
+            with open_zip(BytesIO(data), file) as archive:
+                stem, members = relative_name(file[: -len(".zip")]), list(zipped_files(archive))
                 wrapped = all(inner.startswith(f"{stem}/") or _is_system(inner) for inner, _ in members)
                 for inner, member in members:
                     with archive.open(member) as stream:
                         _save(stream, folder, inner if wrapped else f"{stem}/{inner}")
-        except _ZIP_ERRORS as error:
+        except ZIP_ERRORS as error:
             raise InputError(f"{file} cannot be unpacked ({error}).") from None
         except OSError as error:
             raise InputError(f"{file} cannot be saved for the import: {error.strerror}.") from None

@@ -11,6 +11,7 @@ from ..errors import InputError
 from .picture import Picture
 
 EIGHT_BITS = "uint8"
+_HUGE = 1e30
 Scale = tuple[float, float]
 
 
@@ -46,8 +47,9 @@ def plain_pixels(pixels: Array) -> Array:
     if pixels.dtype.kind == "b":
         return np.where(pixels, np.uint8(255), np.uint8(0))
     pixels = pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
-    if pixels.dtype.kind == "f" and not (finite := np.isfinite(pixels)).all():
-        raise InputError(f"{finite.size - np.count_nonzero(finite)} of its values are NaN or infinite; fill them in")
+    # Some programs mark missing data with the largest float, which would overflow on the way to grey levels.
+    if pixels.dtype.kind == "f" and not -_HUGE < float(pixels.min()) <= float(pixels.max()) < _HUGE:
+        raise InputError(f"some of its values are NaN, infinite or beyond {_HUGE:g}; fill them in")
     if pixels.dtype == np.uint16 and _widened(pixels):
         return (pixels >> 8).astype(np.uint8)
     return pixels
@@ -101,7 +103,7 @@ def fit_scale(depth: str, span: Span, full_scale: float | None = None) -> Scale:
 
 
 def _power_of_two(value: float) -> float:
-    return float(2.0 ** math.ceil(math.log2(value)))
+    return float(2.0 ** math.ceil(math.log2(max(value, 1 / _HUGE))))
 
 
 def check_scale(span: Span, scale: Scale) -> None:

@@ -111,6 +111,7 @@ STACK = np.stack([texture(s) for s in range(5)])
         (b"", "empty"),
         (b"<html>Not found</html>", "not a PNG"),
         (tiff(np.where(GREY.max() == GREY, np.nan, 1.0)), "NaN"),
+        (tiff(np.where(GREY.max() == GREY, np.finfo(np.float32).min, np.float32(1))), "beyond 1e"),
         (tiff(GREY.astype(np.complex64)), "not real numbers"),
         (tiff(STACK)[: STACK.size + 300], "cut short"),
         (tiff(STACK, imagej=True, truncate=True), "ImageJ stack"),
@@ -118,7 +119,7 @@ STACK = np.stack([texture(s) for s in range(5)])
         (b"P5 20000 20000 255\n", "limit of 250,000,000"),
         (encoded(GREY)[:16] + struct.pack(">II", 10**5, 10**5) + encoded(GREY)[24:], "limit of 250,000,000"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_refusals_give_the_reason(data, reason):
