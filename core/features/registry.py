@@ -37,7 +37,14 @@ FEATURE_SETS = {
     "entropy": FeatureSet("entropy", "Grey-level entropy", 16),
     "sgld": FeatureSet("sgld", "Akhmetshin's 10 grey-level dependence statistics", 6, ("levels",)),
     "cumulants": FeatureSet("cumulants", "Third-order cumulants", 4, ("lags", "segment")),
-    "multiscale": FeatureSet("multiscale", "Local patterns, energies and colour at several scales", 16),
+    "multiscale": FeatureSet("multiscale", "Local structure, energies, defects and colour at several scales", 16),
+    "covariance": FeatureSet("covariance", "Correlations between edges, spots and ridges", 16),
+    "moments": FeatureSet("moments", "Strength and evenness of edges, spots and ridges", 16),
+    "peaks": FeatureSet("peaks", "The strongest edge, spot and ridge", 16),
+    "lines": FeatureSet("lines", "The strongest straight lines", 16),
+    "log-laws": FeatureSet("log_laws", "Logarithms of Laws' energies at four scales", 16),
+    "colour": FeatureSet("colour", "Colour and its texture", 16),
+    "clbp": FeatureSet("clbp", "Completed local binary patterns at three scales", 16),
 }
 
 
