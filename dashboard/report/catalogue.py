@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from ...core.datasets import Dataset
 from ...core.packing import digest
 from ...core.review.edits import MAX_COMMENT, class_names
 from ...core.review.review_file import VERSION
-from ...core.review.suspects import find_suspects, unreviewed
+from ...core.review.suspects import find_suspects, steady_examples, unreviewed
 from ...core.workspace import MAX_NAME, Session
 from ..figures.style import Classes
 
@@ -27,6 +28,8 @@ FEATURED_SUSPECTS = 60
 class Catalogue:
     typical: list[list[int]]
     """For each of the study's classes."""
+    compact: bool
+    """Whether there are so many classes that each gets fewer typical images."""
     suspects: int
     featured: list[int]
     """The images that deserve the sharpest thumbnails."""
@@ -58,9 +61,12 @@ def catalogue_of(ws: Session, dataset: Dataset, best_runs: Sequence[Run], colour
     place = {image.hash: i for i, image in enumerate(cohort.images)}
     suspects = unreviewed(find_suspects(study, best_runs[0].number), dataset)
     queue = [place[suspect.image.hash] for suspect in suspects]
-    by_class = _clearest_first(best_runs, doubted=(current != cohort.y) | left_out)
+    steadiest = steady_examples(study, best_runs[0].number, len(place)).values()
+    by_class = [[place[image.hash] for image in images] for images in steadiest]
+    upheld = (current == cohort.y) & ~left_out
     count = TYPICAL if len(by_class) <= MANY_CLASSES else TYPICAL_OF_MANY
-    typical = [_varied(images, cohort.units, count) for images in by_class]
+    # A class that has been renamed since has no upheld images, and keeps its examples all the same.
+    typical = [_varied([i for i in images if upheld[i]] or images, cohort.units, count) for images in by_class]
 
     featured = list(dict.fromkeys([*_in_turn(typical), *queue[:FEATURED_SUSPECTS]]))
     # Suspects take turns with the classes, so that a report short of room keeps some of each.
@@ -83,28 +89,17 @@ def catalogue_of(ws: Session, dataset: Dataset, best_runs: Sequence[Run], colour
         "answers": tally(best_runs).tolist(),
         "suspects": [[i, code[suspect.suggested], suspect.tally] for i, suspect in zip(queue, suspects, strict=True)],
     }
-    return Catalogue(typical, len(queue), featured, list(everything)[len(featured) :], script)
-
-
-def _clearest_first(runs: Sequence[Run], doubted: Ints) -> list[list[int]]:
-    """Each class's images: the most steadily recognised first, and among those the widest margins."""
-    y = runs[0].study.cohort.y
-    image, actual, answer = outcomes(runs)
-    margins = np.nan_to_num(np.concatenate([run.arrays["margin"][run.scored] for run in runs]))
-    right, tested = actual == answer, np.bincount(image, minlength=len(y))
-    # An untested image comes after those that are recognised and before those that are not.
-    steadiness = (np.bincount(image, right, len(y)) + 0.001) / (tested + 0.002)
-    steadiness = steadiness.round(1)
-    margin = np.bincount(image, np.where(right, margins, -margins), len(y)) / np.maximum(tested, 1)
-    order = np.lexsort((-margin, -steadiness, doubted))
-    return [order[y[order] == code].tolist() for code in range(len(runs[0].study.design.classes))]
+    return Catalogue(typical, count < TYPICAL, len(queue), featured, list(everything)[len(featured) :], script)
 
 
 def _varied(images: Sequence[int], units: Ints, count: int) -> list[int]:
-    """From the clearest quarter, images of as many specimens as possible."""
+    """From the steadiest quarter, images of as many specimens as possible."""
     seen: Counter[int] = Counter()
     repeat = {}
-    for image in images[: max(count, len(images) // 4)]:
+    steady = images[: max(count, len(images) // 4)]
+    # Neighbours in this order are often near copies, so the picks are spread along it.
+    step = max(1, len(steady) // count)
+    for image in (image for start in range(step) for image in steady[start::step]):
         repeat[image] = seen[units[image]]
         seen[units[image]] += 1
     return sorted(repeat, key=repeat.__getitem__)[:count]
@@ -112,6 +107,4 @@ def _varied(images: Sequence[int], units: Ints, count: int) -> list[int]:
 
 def _in_turn(lists: Sequence[Sequence[int]]) -> list[int]:
     """The first of each list, then the second of each, and so on."""
-    return [
-        item for _, item in sorted(((i, item) for each in lists for i, item in enumerate(each)), key=lambda p: p[0])
-    ]
+    return [item for turn in zip_longest(*lists) for item in turn if item is not None]

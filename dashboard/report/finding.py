@@ -45,10 +45,8 @@ class Finding:
     """The baselines, and the best other setting if a baseline won, each with its verdict against the best."""
     as_good: int
     """How many other settings cannot be told from the best."""
-
-    @property
-    def commonest(self) -> ClassRow:
-        return max(self.rows, key=lambda row: row.images)
+    blind: float
+    """The accuracy, in per cent, of always naming the largest class."""
 
     @property
     def weak(self) -> list[ClassRow]:
@@ -70,6 +68,8 @@ def finding_of(board: Board, best_runs: Sequence[Run]) -> Finding:
         return MixUp(actual, given if given < n_classes else -1, count, int(counts[actual].sum())) if count else None
 
     sizes = np.bincount(board.focus.cohort.y, minlength=n_classes).tolist()
+    # A test on training images has one image a class, so the unseen figure beside it is the one to beat.
+    tested = np.array(sizes) if board.focus.design.protocol == "training-images" else counts.sum(axis=1)
     scores = board.best.results.class_table(board.best.number)
     rows = [
         ClassRow(code, sizes[code], 100 * s.recall, 100 * s.precision, s.f1, mix_up(code, int(errors[code].argmax())))
@@ -83,4 +83,5 @@ def finding_of(board: Board, best_runs: Sequence[Run]) -> Finding:
         [found for cell in fullest if (found := mix_up(*divmod(cell, n_classes)))],
         [(entry, words) for entry, words in verdicts.items() if entry in rivals],
         list(verdicts.values()).count("no clear difference"),
+        100 * float(tested[np.argmax(sizes)] / tested.sum()),
     )

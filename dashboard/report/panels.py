@@ -46,7 +46,7 @@ def chosen_entries(board: Board, settings: Sequence[int]) -> list[Entry]:
         raise InputError(f"A report shows at most {MAX_SETTINGS} settings side by side, not {len(wanted)}.")
     if not wanted:
         others = [entry for entry in board.contrasting(MAX_SETTINGS) if not is_baseline(entry)]
-        return list(dict.fromkeys([board.best, *others]))[:MAX_SETTINGS]
+        return sorted(list(dict.fromkeys([board.best, *others]))[:MAX_SETTINGS], key=is_baseline)
     entries = {entry.number: entry for entry in board.entries}
     if missing := [number for number in wanted if number not in entries]:
         raise InputError(f"The study {study.name!r} has no finished runs of setting {missing[0] + 1}.")
@@ -102,7 +102,7 @@ def _examples(nodes: Nodes, classes: Classes, drawing: Drawing) -> Plot:
 
 def _matrices(runs: Sequence[Run], classes: Classes) -> list[Plot]:
     counts = pooled_confusion(runs)
-    caption = "Per cent of each labelled class, over all repeats. Blue is right and orange is wrong."
+    caption = "Per cent of each labelled class, in all repeats. Blue is right; orange is wrong."
     whole = Plot.of("All classes", confusion_matrix(counts, classes, shares=True, width=WIDTH), caption)
     if len(counts) <= NAMED_CLASSES:
         return [whole]

@@ -22,8 +22,7 @@ const button = (text, onclick) => make("button", { type: "button", onclick }, te
 
 function chip(code) {
   if (code < 0) return make("em", {}, "no class");
-  const dot = make("i", { style: `background: ${data.colours[code]}` });
-  return make("span", { className: "chip", title: data.classes[code] }, dot, make("bdi", {}, data.classes[code]));
+  return make("bdi", { className: "chip", style: `--colour: ${data.colours[code]}` }, data.classes[code]);
 }
 
 function picture(image) {
@@ -45,7 +44,8 @@ function tile(image, companions, lines = []) {
   return element;
 }
 
-const namedTile = (image, companions, ...lines) => tile(image, companions, [[data.files[image]], ...lines]);
+const namedTile = (image, companions, ...lines) =>
+  tile(image, companions, [[make("bdi", {}, data.files[image])], ...lines]);
 
 /** Typical images of a class, to judge another image against. */
 function examples(code, except, { still = false } = {}) {

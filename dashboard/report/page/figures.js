@@ -6,7 +6,8 @@ function openNode(panel, [node]) {
   const onNode = (rows) => rows.filter((row) => row[0] === node).map((row) => row.slice(1));
   const [tested, trained] = [new Map(onNode(panel.test)), new Map(onNode(panel.training))];
   function notes(image) {
-    const outcome = tested.get(image) < 0 ? "given no class" : tested.get(image) === data.studied[image] ? "right" : "wrong";
+    const answer = tested.get(image);
+    const outcome = answer < 0 ? "given no class" : answer === data.studied[image] ? "right" : "wrong";
     const roles = [trained.has(image) && "Training image", tested.has(image) && `Tested: ${outcome}`];
     return [[chip(data.studied[image])], [roles.filter(Boolean).join(". ")]];
   }
@@ -64,4 +65,10 @@ for (const views of $$(".views")) {
 }
 
 addEventListener("resize", () => $$(".plot.drawn").forEach(fit));
-for (const figure of $$("figure:not([hidden])")) draw(figure);
+const firstShown = $$("figure:not([hidden])");
+addEventListener("beforeprint", () => firstShown.forEach(draw));
+// One at a time, so that the top of the page can be read while the figures are drawn.
+for (const figure of firstShown) {
+  await new Promise((resolve) => setTimeout(resolve));
+  await draw(figure);
+}

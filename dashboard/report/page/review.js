@@ -20,7 +20,8 @@ const suspectImages = data.suspects.map(([image]) => image);
 function suspectCard([image, suggested, tally]) {
   const label = data.labels[image];
   const rivals = answersFor(image, data.answers).filter(([code]) => code >= 0 && code !== label);
-  const given = rivals.length > 1 ? [`another class ${tally}, most often `, chip(suggested)] : [chip(suggested), ` ${tally}`];
+  const given =
+    rivals.length > 1 ? [`another class ${tally}, most often `, chip(suggested)] : [chip(suggested), ` ${tally}`];
   return box(
     "card suspect",
     namedTile(image, suspectImages),
@@ -45,7 +46,8 @@ $("#search").onsubmit = (event) => {
   event.preventDefault();
   const part = $("#search input").value.trim();
   const images = allImages.filter((image) => data.files[image].toLowerCase().includes(part.toLowerCase()));
-  openGallery([part ? `Files with “${part}”` : "All images"], `${counted(images.length, "image")}.`, images.sort(byFile));
+  const title = part ? `Files with “${part}”` : "All images";
+  openGallery([title], `${counted(images.length, "image")}.`, images.sort(byFile));
 };
 
 /** Bring everything that shows a mark up to date. */
@@ -53,7 +55,8 @@ function showMarks() {
   const marked = [...review.marks.keys()].reverse();
   const state = `${counted(marked.length, "mark")}, ${review.unsaved ? "not saved yet" : "saved"}`;
   $("#state").textContent = marked.length ? `${state}.` : "You have not marked any image yet.";
-  Object.assign($("#reminder"), { hidden: !marked.length, textContent: state, className: review.unsaved ? "unsaved" : "" });
+  Object.assign($("#reminder"), { hidden: !marked.length, textContent: state });
+  $("#reminder").classList.toggle("unsaved", review.unsaved);
   $("#save button").disabled = !marked.length;
   if (document.activeElement !== $("#reviewer")) $("#reviewer").value = review.reviewer;
 
