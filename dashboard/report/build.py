@@ -31,6 +31,8 @@ from .plots import accuracy_plots, ranked
 from .thumbnails import Thumbnails, fit_thumbnails
 
 MAX_BYTES = 19_900_000
+MIN_IMAGE_BYTES = 2_000_000
+"""Kept for images even where the lists of a huge dataset fill the file by themselves."""
 SCRIPTS = ("elements.js", "marks.js", "controls.js", "viewer.js", "review.js", "figures.js")
 _NOTICE_BYTES = 2000
 _PATH = re.compile(r"""(?<![^\s'"(])(?:[A-Za-z]:\\+|/)(?:[^\s'"/\\]+[/\\]+)+[^\s'"]*""")
@@ -70,7 +72,7 @@ def build_report(ws: Session, study: Study, settings: Sequence[int] = (), notes:
     # The images get whatever room the rest of the page leaves.
     images = study.cohort.images
     bare = template.render(content, thumbnails=Thumbnails([""] * len(images), 0))
-    room = MAX_BYTES - len(bare.encode()) - _NOTICE_BYTES
+    room = max(MAX_BYTES - len(bare.encode()) - _NOTICE_BYTES, MIN_IMAGE_BYTES)
     thumbnails = fit_thumbnails(ws, images, study.design.recipe, catalogue.featured, catalogue.others, room)
     return template.render(content, thumbnails=thumbnails)
 

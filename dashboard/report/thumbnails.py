@@ -61,7 +61,7 @@ def fit_thumbnails(
 
 def _fit(ws: Session, images: Sequence[ImageRecord], recipe: Recipe, room: float) -> tuple[dict[ImageRecord, str], int]:
     sample = _read(ws, images[:: max(1, len(images) // SAMPLE)], recipe, SIDES[0]).values()
-    if not sample or room <= 0:
+    if not sample:
         return {}, 0
 
     def mean_size(side: int, quality: int) -> float:

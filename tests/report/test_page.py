@@ -74,6 +74,13 @@ def test_notes_default_to_the_studys_own(ws):
     assert "Etched in nital." not in build_report(ws, study, notes="")
 
 
+def test_the_datasets_note_stands_under_the_title(ws, monkeypatch):
+    data = open_dataset(ws, "awkward")
+    noted = replace(data, record=data.record._replace(note="Computer-made images."))
+    monkeypatch.setattr(build, "open_dataset", lambda *_: noted)
+    assert "in 8 classes. Computer-made images." in words(build_report(ws, open_study(ws, "maps")), "top")
+
+
 def test_it_holds_no_path_and_no_token(ws, monkeypatch):
     secrets = tokens(ws)
     reasons = [f"No such file: '{ws.files.cache / 'a.npy'}'", r"Denied: 'C:\\Users\\lab\\a.npy'", "Full: /var/lab/a"]
@@ -134,6 +141,7 @@ def test_a_report_short_of_room_says_so_and_keeps_typical_images(ws, page, monke
     assert 'id="left-out"' not in page
     limit = len(page.encode()) - sum(map(len, embedded(page, "thumbnails"))) * 2 // 3
     monkeypatch.setattr(build, "MAX_BYTES", limit)
+    monkeypatch.setattr(build, "MIN_IMAGE_BYTES", 0)
     short = build_report(ws, open_study(ws, "maps"), notes=NOTES)
     thumbnails = embedded(short, "thumbnails")
     assert len(short.encode()) <= limit

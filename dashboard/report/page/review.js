@@ -20,14 +20,13 @@ const suspectImages = data.suspects.map(([image]) => image);
 function suspectCard([image, suggested, tally]) {
   const label = data.labels[image];
   const rivals = answersFor(image, data.answers).filter(([code]) => code >= 0 && code !== label);
-  const given =
-    rivals.length > 1 ? [`another class ${tally}, most often `, chip(suggested)] : [chip(suggested), ` ${tally}`];
+  const given = rivals.length > 1 ? "given another class, most often" : "given";
   return box(
     "card suspect",
     namedTile(image, suspectImages),
     box(
       "",
-      make("p", {}, "Labelled ", chip(label), ", but given ", ...given, "."),
+      make("p", {}, "Labelled ", chip(label), `, but ${tally} ${given} `, chip(suggested), "."),
       box("examples", examples(label, image), examples(suggested, image)),
       controls(image, suggested),
     ),
