@@ -55,7 +55,11 @@ class Guard:
                 return {"type": "websocket.disconnect", "code": 1008}
             return message
 
-        MutableHeaders(scope=scope)[ROLE_HEADER] = role or ""
+        headers = MutableHeaders(scope=scope)
+        headers[ROLE_HEADER] = role or ""
+        if scope["type"] == "websocket":
+            # It has been checked. Behind a proxy, Streamlit's own check would look up this machine's public address.
+            del headers["origin"]
         return await self.app(scope, receive_while_valid, send)
 
     def _answer(self, request: HTTPConnection, role: str | None) -> Response | None:

@@ -47,6 +47,7 @@ class Drawing:
     thumbnail: Callable[[ImageRecord], bytes]
     most_hits: Mapping[str, int]
     plane: str = ""
+    plane_range: tuple[float, float] = (0, 1)
 
 
 def nodes_of(runs: Sequence[Run], *, mirror: bool = True) -> list[Nodes]:
@@ -65,6 +66,13 @@ def most_hits(some: Sequence[Nodes]) -> dict[str, int]:
         "training": max((int(nodes.training_hits.sum(axis=1).max()) for nodes in labelled), default=1),
         "test": max((int(nodes.test_hits.sum(axis=1).max()) for nodes in labelled), default=1),
     }
+
+
+def plane_range(runs: Sequence[Run], plane: str) -> tuple[float, float]:
+    planes = [refit(run).plane(plane) for run in runs if plane and run.setting.classifier == "som"]
+    if not (found := [values for values in planes if values is not None]):
+        return 0, 1
+    return float(np.nanmin(np.concatenate(found))), float(np.nanmax(np.concatenate(found)))
 
 
 def sheet_of(nodes: Nodes, classes: Classes, width: int, marked: Sequence[int] = ()) -> maps.Sheet:
@@ -102,7 +110,7 @@ def run_picture(nodes: Nodes, kind: str, classes: Classes, drawing: Drawing) -> 
     if kind == "labels":
         return maps.class_map(sheet, nodes.labels, classes.colours), note
     if kind == "purity":
-        return maps.value_map(sheet, nodes.purity, 0, 1), note
+        return maps.value_map(sheet, nodes.purity, 0, 1, "Blues"), note
     if kind == "distances":
         return maps.value_map(sheet, nodes.u_matrix, 0, 3, "YlOrBr"), note
 
@@ -119,7 +127,7 @@ def run_picture(nodes: Nodes, kind: str, classes: Classes, drawing: Drawing) -> 
         return maps.mosaic(sheet, nodes.labels, classes.colours, typical), note
     if (plane := fitted.plane(drawing.plane)) is None:
         return None, f"This setting has no {drawing.plane}."
-    return maps.value_map(sheet, plane, float(np.nanmin(plane)), float(np.nanmax(plane))), note
+    return maps.value_map(sheet, plane, *drawing.plane_range), note
 
 
 def run_caption(entry: Entry, repeat: int) -> str:
@@ -169,6 +177,6 @@ def trend_picture(
 
 
 def held_fixed(some: Sequence[Line]) -> str:
-    if len({line.fixed for line in some}) == 1:
-        return f"Held fixed: {some[0].fixed}." if some[0].fixed else ""
-    return "Held fixed for " + "; ".join(f"{line.name}: {line.fixed}" for line in some if line.fixed) + "."
+    common = [value for value in some[0].fixed if all(value in line.fixed for line in some)]
+    own = [f"{value} for {line.name}" for line in some for value in line.fixed if value not in common]
+    return f"Held fixed: {', '.join([*common, *own])}." if common or own else ""

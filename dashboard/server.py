@@ -52,9 +52,8 @@ def serve(
     allowed = [*hosts, host] if hosts and not is_loopback(host) else hosts if is_loopback(host) else None
     guard = Middleware(Guard, files=ws.files, token=token, hosts=allowed)
     config = dict(_flattened(tomllib.loads((HERE / ".streamlit" / "config.toml").read_text("utf-8"))))
-    # The guard checks hosts and origins on every route. Streamlit's own check would ask the internet for this
-    # machine's public address.
-    config |= {"server.address": host, "server.port": port, "server.allowedHosts": ["*"], "server.enableCORS": False}
+    # The guard checks the host on every route, where Streamlit's own list covers only the websocket.
+    config |= {"server.address": host, "server.port": port, "server.allowedHosts": ["*"]}
     st.App(HERE / "app.py", middleware=[guard], lifespan=announce).run(config=config)
 
 

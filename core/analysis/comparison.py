@@ -12,6 +12,7 @@ import pandas as pd
 from ..arrays import Floats
 from ..classifiers.registry import CLASSIFIERS
 from ..evaluation.statistics import Difference, holm, paired_difference
+from ..feature_table import columns
 from ..naming import differing, setting_names
 from ..setting import Setting
 from ..studies.study import Study
@@ -19,6 +20,8 @@ from .results import TIMES, Results, results_of
 
 TOLERANCE = 1.0
 """Points of accuracy within which a cheaper setting is as good as the best."""
+CLEARLY_FASTER = 1.25
+"""Timings wander, so a smaller saving is none."""
 
 
 class Entry(NamedTuple):
@@ -194,19 +197,23 @@ class Board:
     def cheapest(self) -> tuple[Entry | None, str]:
         """The cheapest setting shown to be within TOLERANCE of the best, if there is one, and what can be said."""
         peers = self.table.iloc[: len(self.peers)]
-        # Timings wander by several per cent, so a smaller saving is none.
-        cheaper = peers[peers["seconds"] < 0.9 * peers["seconds"].iloc[0]]
+        # Features that two settings share cost both the same, and would hide a difference in fitting.
+        shared = np.array([columns(entry.setting) == columns(self.best.setting) for entry in self.peers])
+        fitting = peers["fit_seconds"] + peers["predict_seconds"]
+        gain = (fitting.iloc[0] / fitting).where(shared, peers["seconds"].iloc[0] / peers["seconds"])
+        cheaper = peers.assign(gain=gain, shared=shared)[gain > CLEARLY_FASTER]
         if cheaper.empty:
-            return None, "No other setting is clearly cheaper than the best."
+            return self.best, "The best itself: no other setting is clearly cheaper."
         if not (close := cheaper[cheaper["difference_low"] > -TOLERANCE]).empty:
             choice = close.loc[close["seconds"].idxmin()]
             return self.by_id[choice.name], (
-                f"{peers['seconds'].iloc[0] / choice['seconds']:.1f} times as fast. It differs from the best by "
+                f"It {'fits' if choice['shared'] else 'runs'} {choice['gain']:.1f} times as fast, and differs from "
+                "the best by "
                 f"{choice['difference']:+.1f} points (95 % interval {choice['difference_low']:+.1f} to "
                 f"{choice['difference_high']:+.1f})."
             )
         if (cheaper["difference_high"] < -TOLERANCE).all():
-            return None, "Every cheaper setting is more than a point worse."
+            return self.best, "The best itself: every cheaper setting is more than a point worse."
         return None, "The data cannot tell whether a cheaper setting is within a point of the best."
 
 

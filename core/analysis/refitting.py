@@ -41,14 +41,24 @@ class Refit:
         return nearest_on_each(self.placed.node, self.placed.distance, self.run.split.train)
 
     def plane(self, name: str) -> Floats | None:
-        """A map's weights for one of its inputs. For a feature behind the inputs, each node's mean of its images."""
+        """A map's weights for a component, or for a feature in that feature's own units; None for any other name.
+
+        Where the map sees only components, a feature's plane is its mean over each node's training images.
+        """
+        setting, transform = self.run.setting, self.pipeline.transform
         weights: Floats = self.pipeline.classifier.weights  # type: ignore[attr-defined]
-        if name in (inputs := input_names(self.run.setting)):
-            return weights[:, inputs.index(name)] if inputs.index(name) < weights.shape[1] else None
-        if name not in (features := feature_names(self.run.setting)):
+        if name in (inputs := input_names(setting)[: weights.shape[1]]):
+            column = inputs.index(name)
+            if transform.axes is not None or transform.mean is None or transform.scale is None:
+                return weights[:, column]
+            # A constant feature may have been scaled away by an infinite scale.
+            return np.asarray(
+                weights[:, column] * np.nan_to_num(transform.scale[column], posinf=0) + transform.mean[column]
+            )
+        if name not in (features := feature_names(setting)):
             return None
         train, nodes = self.run.split.train, self.placed.node[self.run.split.train]
-        values = self.table.rows(self.run.setting, train)[:, features.index(name)]
+        values = self.table.rows(setting, train)[:, features.index(name)]
         with np.errstate(invalid="ignore"):
             return np.bincount(nodes, values, len(weights)) / np.bincount(nodes, minlength=len(weights))
 

@@ -18,7 +18,7 @@ class Line:
     name: str
     points: dict[Value, Entry]
     """By the value of the factor along the axis, in order."""
-    fixed: str
+    fixed: tuple[str, ...]
     """The values of the other factors, where the entries have several."""
 
 
@@ -63,7 +63,7 @@ def lines(entries: Sequence[Entry], along: str, by: str | None) -> list[Line]:
             slices.items(), key=lambda item: (len(item[1]), max(map(usual.__getitem__, item[1].values())))
         )
         name = phrase(by, value) if by and value != "" else "other settings" if by else "accuracy"
-        fixed = ", ".join(map(phrase, held, values))
+        fixed = tuple(map(phrase, held, values))
         found.append(Line(name, {x: points[x] for x in ordered(along, list(points))}, fixed))
     return found
 

@@ -114,7 +114,7 @@ def parallel_coordinates(
     trace = {
         "type": "parcoords",
         "dimensions": dimensions,
-        "line": {"color": accuracy, "colorscale": "Viridis"},
+        "line": {"color": accuracy, "colorscale": [[0, "#e69f00"], [0.6, "#aaaaaa"], [1, "#0072b2"]]},
         "labelfont": {"size": 13},
         "tickfont": {"size": 12},
         "rangefont": {"color": "rgba(0,0,0,0)"},
@@ -158,7 +158,7 @@ def accuracy_against_cost(seconds: Floats, accuracy: Floats, names: Sequence[str
         showlegend=len(traces) > 2,
         legend=_LEGEND,
         xaxis={
-            "title": {"text": "Seconds for one run: features, fit and predict"},
+            "title": {"text": "Seconds for one run"},
             "type": "log",
             "minorloglabels": "complete",
         },

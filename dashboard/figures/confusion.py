@@ -11,10 +11,10 @@ from .style import FAINT, Classes, figure, shortened, targets
 
 NAMED_CLASSES = 30
 _SIGNED = [
-    [0, "rgba(213,94,0,0.9)"],
-    [0.5, "rgba(213,94,0,0)"],
-    [0.5, "rgba(43,140,190,0)"],
-    [1, "rgba(43,140,190,0.9)"],
+    [0, "rgba(200,80,0,1)"],
+    [0.5, "rgba(200,80,0,0)"],
+    [0.5, "rgba(11,106,162,0)"],
+    [1, "rgba(11,106,162,1)"],
 ]
 
 
@@ -85,10 +85,9 @@ def _matrix(
     columns = [*rows, -1]
     shade = shade[np.ix_(rows, columns)]
     named = len(rows) <= NAMED_CLASSES
-    names = shortened([classes.names[row] for row in rows], 24 if width > 500 else 17 if width > 350 else 11)
-    label_room = (
-        6.2 * max(len("Unclassified"), *(min(len(classes.names[row]), width // 23) for row in rows)) if named else 0
-    )
+    letters = width // 22
+    names = shortened([classes.names[row] for row in rows], letters)
+    label_room = 5.8 * max(len("Unclassified"), *(min(len(classes.names[row]), letters) for row in rows)) * named
     cell = min((width - label_room - 44) / len(columns), 54)
     y, x = np.nonzero(np.ones_like(shade) if named else shade)
     cells = [[rows[i], columns[j]] for i, j in zip(y.tolist(), x.tolist(), strict=True)]
@@ -101,19 +100,11 @@ def _matrix(
         heat | {"z": shade.astype(np.float32), "zmin": -1, "zmax": 1, "colorscale": _SIGNED},
     ]
     if named and cell >= 14:
-        labels = [text(r, c) for r, c in cells]
-        size = float(np.clip(1.55 * cell / max(3, *map(len, labels)), 7, 13))
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "text",
-                "x": x,
-                "y": y,
-                "text": labels,
-                "textfont": {"size": size},
-                "hoverinfo": "skip",
-            }
-        )
+        labels, dark = np.array([text(r, c) for r, c in cells]), np.abs(shade[y, x]) > 0.62
+        font = {"size": float(np.clip(1.55 * cell / max(3, *map(len, labels)), 7, 13)), "weight": 600}
+        for own, colour in ((dark, {"color": "#ffffff"}), (~dark, {})):
+            words = {"x": x[own], "y": y[own], "text": labels[own].tolist(), "textfont": font | colour}
+            traces.append({"type": "scatter", "mode": "text", "hoverinfo": "skip"} | words)
 
     def axis(title: str, ticks: list[str]) -> dict[str, Any]:
         marks = {"tickvals": list(range(len(ticks))), "ticktext": ticks} if named else {"showticklabels": False}

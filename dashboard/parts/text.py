@@ -21,7 +21,9 @@ def notice(message: str, kind: Kind = "info") -> None:
 
 def notes(messages: Sequence[str], kind: Kind = "warning") -> None:
     """Several messages in one box."""
-    if messages:
+    if len(messages) == 1:
+        notice(messages[0], kind)
+    elif messages:
         st.html(f'<ul class="notice {kind}">{"".join(f"<li>{escape(message)}</li>" for message in messages)}</ul>')
 
 

@@ -52,7 +52,8 @@ def show_groups(ws: Session, dataset: Dataset, found: Discovery, count: int) -> 
         )
         text.legend(classes)
         text.caption(
-            f"A {found.setting.topology} map of {text.count(len(images), 'image')}, trained without labels. Each node "
+            f"The {found.setting.topology} map of {text.count(len(images), 'image')}, trained without labels. Each "
+            "node "
             "shows "
             "its most typical image, framed in its group's colour. Click a node to see or name just its images."
         )

@@ -19,7 +19,7 @@ from ..parts.charts import PAGE_WIDTH, chart
 from ..parts.gallery import Tile, file_name
 from ..parts.pickers import study_classes
 from ..parts.viewer import Viewer
-from ..pictures import MAP_CAPTIONS, MAP_KINDS, Drawing, most_hits, nodes_of, run_caption, run_picture
+from ..pictures import MAP_CAPTIONS, MAP_KINDS, Drawing, most_hits, nodes_of, plane_range, run_caption, run_picture
 from .matrices import Column, show_class_scores, show_disagreements, show_matrices
 
 PLANES_OFFERED = 3000
@@ -74,7 +74,7 @@ def show_side_by_side(ws: Session, board: Board) -> None:
     ]
 
     _headings(columns)
-    drawing = Drawing(width, partial(read_thumbnail, ws), most_hits(nodes), plane)
+    drawing = Drawing(width, partial(read_thumbnail, ws), most_hits(nodes), plane, plane_range(runs, plane))
     for kind in (kind for kind in MAP_KINDS if kind in kinds):
         for i, (column, one, place) in enumerate(zip(columns, nodes, st.columns(max(len(columns), 2)), strict=False)):
             with place, text.errors_shown():

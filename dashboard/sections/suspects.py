@@ -71,10 +71,10 @@ def show_suspects(ws: Session, dataset: Dataset, controls: DeltaGenerator) -> No
                     side=160,
                 )
             with rest:
-                sides = {"Labelled": suspect.label, f"Given {suspect.tally}": suspect.suggested}
+                sides = {"its label": suspect.label, f"given {suspect.tally}": suspect.suggested}
                 for i, ((words, name), column) in enumerate(zip(sides.items(), st.columns(2), strict=True)):
                     with column, st.container(gap="xxsmall"):
-                        text.heading(name, f"{words.lower()}; typical images:")
+                        text.heading(name, f"{words}, typically like these")
                         tiles = [Tile(one, colour=colours[name]) for one in examples[name] if one.hash != key]
                         gallery(ws, tiles, f"{key}.{i}", look_at, side=125)
                 marking_controls(ws, dataset, key, "queue", suspect.suggested)

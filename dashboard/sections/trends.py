@@ -5,6 +5,7 @@ import streamlit as st
 
 from ...core.analysis.comparison import Board, Entry
 from ...core.analysis.trends import lines, ordered, spread_table
+from ...core.feature_table import columns
 from ...core.naming import differing, setting_name
 from ...core.workspace import Session
 from ..figures import accuracy
@@ -29,7 +30,9 @@ def show_trends(ws: Session, board: Board) -> None:
         return
     factors = differing([entry.setting for entry in entries])
     if plot == "cost":
-        _cost(board, entries, factors)
+        with axes:
+            whole = choices.switch("Count the features' time", "whole", len({columns(e.setting) for e in entries}) > 1)
+        _cost(board, entries, factors, whole)
     elif len(factors) < (2 if plot == "heat" else 1):
         top = entries[:RANKED]
         chart(
@@ -79,17 +82,16 @@ def show_trends(ws: Session, board: Board) -> None:
             table_downloads(lambda: spread, f"accuracy-by-{along}")
 
 
-def _cost(board: Board, entries: list[Entry], factors: list[str]) -> None:
+def _cost(board: Board, entries: list[Entry], factors: list[str], whole: bool) -> None:
     rows = board.table.loc[[entry.id for entry in entries]]
+    seconds = rows["seconds"] if whole else rows["fit_seconds"] + rows["predict_seconds"]
     kinds = [name for name in ("features", "preprocess", "classifier") if name in factors]
     groups = [setting_name(entry.setting, kinds) for entry in entries]
-    chart(
-        accuracy.accuracy_against_cost(
-            rows["seconds"].to_numpy(), rows["accuracy_mean"].to_numpy(), rows["setting"].tolist(), groups
-        ),
-        "cost",
+    figure = accuracy.accuracy_against_cost(
+        seconds.to_numpy(), rows["accuracy_mean"].to_numpy(), rows["setting"].tolist(), groups
     )
+    chart(figure, "cost")
     text.caption(
-        "Each setting's time is counted as if it ran alone on one core. No cheaper setting beats those on the dotted "
-        "line."
+        f"The time to {'compute the features, ' * whole}fit and predict, as if each setting ran alone on one core. "
+        "No cheaper setting beats those on the dotted line."
     )
