@@ -41,7 +41,9 @@ class Setting(BaseModel):
     empty_nodes: Literal["unclassified", "nearest"] = Field(
         "unclassified", title="Empty nodes", description="What an image gets on a node that no training image hit."
     )
-    labelling: Literal["majority"] = Field("majority", title="Labelling", description="How nodes get their classes.")
+    labelling: Literal["majority", "supervised"] = Field(
+        "majority", title="Labelling", description="By the majority of a node's images, or also moving it to its class."
+    )
     turns: int = Field(4, title="Turns", description="Quarter turns that a Hamming template averages: 1 or 4.")
     vigilance: float = Field(0.99, gt=0, lt=1, title="Vigilance", description="Higher makes ART2 form more categories.")
     novelty: Literal["off", "flag", "reject"] = Field(

@@ -52,7 +52,7 @@ def count_patterns(image: Floats, mean: float) -> Ints:
     total = sum(_total_difference(*tile, spare) for tile in tiles(image, 1))
     counts = np.zeros((2, 512), np.int64)
     for tile in tiles(image, 1):
-        _count(*tile, np.float32(mean), np.float32(total / (8 * image.size)), spare, counts)
+        _count(*tile, (np.float32(mean), np.float32(total / (8 * image.size))), spare, counts)
     kinds: Ints = (counts.reshape(2, 2, 256) @ _IS_KIND).transpose(0, 2, 1)
     return kinds
 
@@ -91,8 +91,15 @@ def _total_difference(pixels: Floats, rows: int, columns: int, pitch: int, spare
 
 @njit(nogil=True, cache=True)
 def _count(
-    pixels: Floats, rows: int, columns: int, pitch: int, mean: float, threshold: float, spare: Floats, counts: Ints
+    pixels: Floats,
+    rows: int,
+    columns: int,
+    pitch: int,
+    levels: tuple[np.float32, np.float32],
+    spare: Floats,
+    counts: Ints,
 ) -> None:
+    mean, threshold = levels
     zero = filled(np.float32(0), LANES)
     for y in range(1, rows + 1):
         for x in range(0, columns, LANES):

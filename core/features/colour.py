@@ -56,7 +56,8 @@ def summarise(planes: list[Floats], origins: Floats) -> Summary:
     chunk, totals = start_tally(len(_MAPS))
     sums = np.zeros(totals.shape[:2])
     for first, second, third in zip(*(tiles(plane, 1) for plane in planes), strict=True):
-        _gather((first.pixels, second.pixels, third.pixels), origins, *first[1:], chunk, totals)
+        pixels = first.pixels, second.pixels, third.pixels
+        _gather(pixels, origins, first.rows, first.columns, first.pitch, chunk, totals)
         bank(totals, sums)
     return Summary.of(sums, planes[0].size)
 

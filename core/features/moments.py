@@ -21,7 +21,7 @@ def names() -> list[str]:
 
 
 def measure(pyramid: Pyramid) -> Floats:
-    """Spread is the logarithm of the deviation; evenness is arsinh(mean / deviation), which contrast does not change."""
+    """Spread is the logarithm of the deviation; evenness is arsinh(mean / deviation), which ignores contrast."""
     values = [np.array(pyramid.means[:1])]
     for level in pyramid.responses:
         values += [np.log(level.deviation), np.arcsinh(level.mean / level.deviation)[1:]]

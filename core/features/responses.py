@@ -82,7 +82,7 @@ def length(a: Any, b: Any) -> Any:
 
 
 @njit(nogil=True, cache=True)
-def _prepare(pixels: Floats, mean: float, rows: int, pitch: int, planes: Floats) -> None:
+def _prepare(pixels: Floats, mean: np.float32, rows: int, pitch: int, planes: Floats) -> None:
     """Fill the planes. Each step runs along the flat tile; what wraps around a row's end stays in the margin."""
     size = (rows + 2 * _MARGIN) * pitch
     for at in range(0, size, LANES):

@@ -20,8 +20,6 @@ class Scatter:
     means: Floats
     sizes: Ints
     residuals: Floats
-    gram: Floats
-    """`smaller_gram` of the residuals."""
 
     @classmethod
     def of(cls, X: Floats, y: Ints) -> "Scatter":
@@ -33,18 +31,18 @@ class Scatter:
             members = y == label
             mean[:] = residuals[members].mean(axis=0)
             residuals[members] -= mean
-        return cls(zscore, means, sizes, residuals, smaller_gram(residuals))
+        return cls(zscore, means, sizes, residuals)
 
     @property
     def freedom(self) -> int:
         """The degrees of freedom within classes, or 1 where each class has one image."""
         return max(1, len(self.residuals) - len(self.means))
 
-    def discriminants(self, weight: float, ridge: float) -> Transform:
-        """The discriminants when the covariance within classes is taken as `weight * pooled + ridge * identity`."""
-        weight /= self.freedom
+    def discriminants(self, ridge: float) -> Transform:
+        """The discriminants when the covariance within classes has `ridge` added to its diagonal."""
+        weight = 1 / self.freedom
         between = (self.means - self.sizes @ self.means / self.sizes.sum()).T * np.sqrt(self.sizes)
-        system = weight * self.gram
+        system = weight * smaller_gram(self.residuals)
         system[np.diag_indices_from(system)] += ridge
         if is_wide(self.residuals):
             # Woodbury's identity: the system has a row for each image, not for each feature.
@@ -58,4 +56,4 @@ class Scatter:
 
 def fit_lda(X: Floats, y: Ints) -> Transform:
     """At most one fewer axes than there are classes. A tiny ridge keeps a singular scatter solvable."""
-    return Scatter.of(X, y).discriminants(1, _GUARD)
+    return Scatter.of(X, y).discriminants(_GUARD)

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ...arrays import Array, Floats, Ints
+from ...arrays import Array, Bools, Floats, Ints
 from ...setting import Setting
 from ..base import UNCLASSIFIED, Classifier, Prediction, Training
 from ..pairs import pair_distances
@@ -16,6 +16,7 @@ from ..votes import count_hits, hit_support
 from .labelling import majority_labels
 from .lattice import edges
 from .quality import map_errors
+from .supervision import Supervised, Vote, supervise, vote
 from .training import Recipe, train_each
 
 
@@ -32,6 +33,8 @@ class LabelledMap(Classifier):
     empty_nodes: str
     quantization_error: float
     topographic_error: float
+    variance: float | None = None
+    """Within classes, along one axis. Only the supervised labelling has it."""
 
     @classmethod
     def fit(cls, training: Training, setting: Setting, seed: int) -> Self:
@@ -49,22 +52,37 @@ class LabelledMap(Classifier):
     def from_weights(cls, weights: Floats, training: Training, setting: Setting) -> Self:
         """Label a trained map."""
         shape, lattice = setting.shape, setting.lattice
+        labels = variance = None
+        if setting.labelling == "supervised":
+            weights, labels, variance = supervise(weights, training)
         found = nearest(training.X, weights, runner_up=True)
         hits = count_hits(found.node, training.y, len(weights), training.n_classes)
-        labels = majority_labels(hits, shape, lattice)
-        return cls(weights, labels, hits, shape, lattice, setting.empty_nodes, *map_errors(found, shape, lattice))
+        if labels is None:
+            labels = majority_labels(hits, shape, lattice)
+        errors = map_errors(found, shape, lattice)
+        return cls(weights, labels, hits, shape, lattice, setting.empty_nodes, *errors, variance)
 
     def predict(self, X: Floats) -> Prediction:
         """`node` and `distance` are the winner's. Novelty and support come from the nearest labelled node."""
         node, distance, _ = nearest(X, self.weights)
-        label, voter, novelty = self.node_labels[node], node.copy(), distance.copy()
-        if len(strays := np.flatnonzero(label == UNCLASSIFIED)):
+        strays = self.node_labels[node] == UNCLASSIFIED
+        if self.variance is None:
+            voter, novelty, support = self._majority_vote(X, node, distance, strays)
+        else:
+            supervised = Supervised(self.weights, self.node_labels, self.variance)
+            voter, novelty, support = vote(X, supervised, self.hits.sum(axis=0))
+            # The vote can prefer a slightly farther node. It then wins, so that a row has its node's class.
+            node, distance = np.where(strays, node, voter), np.where(strays, distance, novelty)
+        label = self.node_labels[voter if self.empty_nodes == "nearest" else node]
+        return Prediction(label, node, distance, novelty, support)
+
+    def _majority_vote(self, X: Floats, node: Ints, distance: Floats, strays: Bools) -> Vote:
+        voter, reach = node.copy(), distance.copy()
+        if strays.any():
             labelled = np.flatnonzero(self.node_labels != UNCLASSIFIED)
-            other, novelty[strays], _ = nearest(X[strays], self.weights[labelled])
+            other, reach[strays], _ = nearest(X[strays], self.weights[labelled])
             voter[strays] = labelled[other]
-            if self.empty_nodes == "nearest":
-                label = self.node_labels[voter]
-        return Prediction(label, node, distance, novelty, hit_support(self.hits, self.node_labels)[voter])
+        return Vote(voter, reach, hit_support(self.hits, self.node_labels)[voter])
 
     def sketch(self) -> dict[str, Array]:
         pairs = edges((self.shape[0], self.shape[1]), self.lattice)
