@@ -23,7 +23,7 @@ _ESSENTIAL = ("features", "preprocess", "classifier")
 
 def phrase(factor: str, value: Value) -> str:
     if (factor, value) == ("preprocess", "none"):
-        return "raw"
+        return "no preprocessing"
     return _PHRASES.get(factor, "{}").format(value)
 
 

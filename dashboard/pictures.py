@@ -81,7 +81,7 @@ def sheet_of(nodes: Nodes, classes: Classes, width: int, marked: Sequence[int] =
     word = "Node" if setting.classifier == "som" else "Category"
     hover = maps.node_hover(nodes.labels, nodes.training_hits, nodes.test_hits, classes, word)
     if setting.classifier == "som":
-        return maps.Sheet(nodes.positions, setting.lattice, hover, width, marked)
+        return maps.Sheet(nodes.positions, setting.lattice, hover, width, marked, nodes.on_its_side)
     across = int(np.ceil(np.sqrt(1.8 * len(hover))))
     place = np.argsort(np.lexsort((-nodes.training_hits.sum(axis=1), nodes.labels)))
     return maps.Sheet(positions((across, across), "rect")[place] * np.array([1, -1]), "rect", hover, width, marked)
@@ -130,14 +130,14 @@ def run_picture(nodes: Nodes, kind: str, classes: Classes, drawing: Drawing) -> 
     return maps.value_map(sheet, plane, *drawing.plane_range), note
 
 
-def run_caption(entry: Entry, repeat: int) -> str:
-    """Which run a picture shows, from its stored scores."""
+def run_caption(entry: Entry, repeat: int, *, errors: bool = False) -> str:
+    """Which run a picture shows, from its stored scores; with `errors`, also how well its map fits."""
     scores = {name: values[entry.number, repeat] for name, values in entry.results.scores.items()}
     median = ", the median run" if repeat == entry.results.median_repeat(entry.number) else ""
     caption = f"Repeat {repeat + 1}{median}: {scores['accuracy']:.1f} % of {scores['n_test']:,.0f} test images right"
     if scores["unclassified"] > 0:
         caption += f", {scores['unclassified']:.1f} % unclassified"
-    if np.isfinite(scores["topographic_error"]):
+    if errors and np.isfinite(scores["topographic_error"]):
         caption += f". Quantization error {scores['quantization_error']:.3g}"
         caption += f", topographic error {scores['topographic_error']:.2f}"
     return f"{caption}."
@@ -165,6 +165,7 @@ def trend_picture(
             line.name,
             {value: finished(entry) for value, entry in line.points.items()},
             {value: names[entry.id] for value, entry in line.points.items()},
+            line.place,
         )
         for line in some
     ]

@@ -21,9 +21,15 @@ class Nodes:
     def labels(self) -> Ints:
         return self.run.sketch("node_labels")
 
+    @property
+    def on_its_side(self) -> bool:
+        """The longer side is drawn across: it fits a screen, and follows the same axis of the data on every map."""
+        return self.run.setting.shape[1] > self.run.setting.shape[0]
+
     @cached_property
     def positions(self) -> Floats:
-        return np.asarray(positions(self.run.setting.shape, self.run.setting.lattice) * np.array(self.mirror))
+        upright = positions(self.run.setting.shape, self.run.setting.lattice)
+        return np.asarray((upright[:, ::-1] if self.on_its_side else upright) * np.array(self.mirror))
 
     @cached_property
     def training_hits(self) -> Ints:

@@ -20,6 +20,8 @@ class Line:
     """By the value of the factor along the axis, in order."""
     fixed: tuple[str, ...]
     """The values of the other factors, where the entries have several."""
+    place: int
+    """Its value's place among the choices of its factor, which gives it the same colour in every plot."""
 
 
 def ordered(factor: str, values: Sequence[Value]) -> list[Value]:
@@ -45,7 +47,7 @@ def lines(entries: Sequence[Entry], along: str, by: str | None) -> list[Line]:
     factors = {entry: entry.setting.factors for entry in entries}
     varied = [name for name in differing([entry.setting for entry in entries]) if name not in (along, by)]
     used = Counter(pair for each in factors.values() for pair in each.items())
-    usual = {entry: sum(log(used[pair]) for pair in each.items()) for entry, each in factors.items()}
+    usual = {e: (round(sum(log(used[pair]) for pair in each.items()), 6), e.number) for e, each in factors.items()}
 
     families: dict[Value, list[Entry]] = defaultdict(list)
     for entry in sorted(entries, key=usual.__getitem__):
@@ -53,18 +55,19 @@ def lines(entries: Sequence[Entry], along: str, by: str | None) -> list[Line]:
             families[factors[entry].get(by or "", "")].append(entry)
 
     found = []
-    for value in [*ordered(by or "", [value for value in families if value != ""]), *([""] if "" in families else [])]:
+    order: list[Value] = [*(ordered(by, [value for value in families if value != ""]) if by else ()), ""]
+    places = [*(choices(by) if by and by != "features" else ()), *order]
+    for value in filter(families.__contains__, order):
         family = families[value]
         held = [name for name in varied if all(name in factors[entry] for entry in family)]
         slices: dict[tuple[Value, ...], dict[Value, Entry]] = defaultdict(dict)
         for entry in family:
             slices[tuple(factors[entry][name] for name in held)][factors[entry][along]] = entry
-        values, points = max(
-            slices.items(), key=lambda item: (len(item[1]), max(map(usual.__getitem__, item[1].values())))
-        )
+        _, points = max(slices.items(), key=lambda item: (len(item[1]), max(map(usual.__getitem__, item[1].values()))))
         name = phrase(by, value) if by and value != "" else "other settings" if by else "accuracy"
-        fixed = tuple(map(phrase, held, values))
-        found.append(Line(name, {x: points[x] for x in ordered(along, list(points))}, fixed))
+        own = {name: [factors[e][name] for e in points.values() if name in factors[e]] for name in varied}
+        fixed = tuple(" or ".join(phrase(name, v) for v in ordered(name, own[name])) for name in varied if own[name])
+        found.append(Line(name, {x: points[x] for x in ordered(along, list(points))}, fixed, places.index(value)))
     return found
 
 

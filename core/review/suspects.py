@@ -24,7 +24,7 @@ class Suspect:
 
     @property
     def tally(self) -> str:
-        return f"{self.times} of {self.tested} times"
+        return f"{self.times} of {self.tested} time{'s' * (self.tested > 1)}"
 
 
 def find_suspects(study: Study, setting: int) -> list[Suspect]:

@@ -23,6 +23,8 @@ class Series:
     runs: Mapping[Value, Floats]
     """For each value of the factor, the accuracy of each finished run."""
     settings: Mapping[Value, str]
+    place: int
+    """In the palette."""
 
 
 def accuracy_lines(
@@ -41,7 +43,7 @@ def accuracy_lines(
             spread = np.concatenate(
                 [at + step * np.linspace(-0.3, 0.3, len(s)) for at, s in zip(x, shown, strict=True)]
             )
-            marker = {"color": colour(i), "size": 4, "opacity": 0.25}
+            marker = {"color": colour(one.place), "size": 4, "opacity": 0.25}
             points = {"x": spread.astype(np.float32), "y": np.concatenate(shown).astype(np.float32), "marker": marker}
             traces.insert(0, shared | points | {"mode": "markers", "hoverinfo": "skip", "showlegend": False})
         means, spreads = [s.mean() for s in each], [s.std(ddof=1) if len(s) > 1 else 0 for s in each]
@@ -56,9 +58,9 @@ def accuracy_lines(
                 "x": x,
                 "y": means,
                 "mode": "markers" if isinstance(values[0], str) else "lines+markers",
-                "marker": {"color": colour(i), "size": 9, "symbol": _SYMBOLS[i % len(_SYMBOLS)]},
-                "line": {"color": colour(i), "width": 2},
-                "error_y": {"array": spreads, "thickness": 1.3, "width": 3, "color": colour(i)},
+                "marker": {"color": colour(one.place), "size": 9, "symbol": _SYMBOLS[one.place % len(_SYMBOLS)]},
+                "line": {"color": colour(one.place), "width": 2},
+                "error_y": {"array": spreads, "thickness": 1.3, "width": 3, "color": colour(one.place)},
                 "hovertext": hover,
                 "hoverinfo": "text",
                 "legendrank": i,

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ...core.arrays import Floats, Ints
-from .style import FAINT, Classes, figure, shortened, targets
+from .style import FAINT, UNCLASSIFIED, Classes, figure, shortened, targets
 
 NAMED_CLASSES = 30
 _SIGNED = [
@@ -115,7 +115,6 @@ def _matrix(
         [*traces, targets(x, y, hover, cells, max(0.8 * cell, 3))],
         round(len(rows) * (min(cell, 34) if named else cell) + 0.72 * label_room + 76),
         hoverdistance=round(max(cell / 2, 2)),
-        xaxis=axis("Predicted", [*names, "<i>Unclassified</i>"])
-        | {"range": [-0.5, len(columns) - 0.5], "tickangle": -45},
+        xaxis=axis("Predicted", [*names, UNCLASSIFIED]) | {"range": [-0.5, len(columns) - 0.5], "tickangle": -45},
         yaxis=axis("Actual", names) | {"range": [len(rows) - 0.5, -0.5]},
     )

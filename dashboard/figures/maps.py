@@ -27,6 +27,7 @@ class Sheet:
     hover: Sequence[str]
     width: int = 560
     marked: Sequence[int] = ()
+    on_its_side: bool = False
 
     @property
     def bounds(self) -> Floats:
@@ -42,9 +43,11 @@ class Sheet:
     def outlines(self, nodes: Any, size: Any = 0.96) -> dict[str, Any]:
         """A trace of these nodes' cells, with gaps between them."""
         corners, radius = (6, 3**-0.5) if self.lattice == "hex" else (4, 2**-0.5)
-        angles = np.pi * (2 * np.arange(corners + 2) + 1) / corners
+        angles = 2 * np.pi * np.arange(corners + 2) / corners + np.pi / 4 * (corners == 4)
         ring = radius * np.column_stack([np.cos(angles), np.sin(angles)])
         ring[-1] = np.nan
+        if not self.on_its_side:
+            ring = ring[:, ::-1]
         points = (self.positions[nodes, None] + ring * np.reshape(size, (-1, 1, 1))).reshape(-1, 2).astype(np.float32)
         return {"type": "scatter", "mode": "lines", "x": points[:, 0], "y": points[:, 1], "hoverinfo": "skip"}
 

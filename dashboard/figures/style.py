@@ -1,6 +1,7 @@
 """The look that all figures share. Backgrounds are clear and greys half-transparent, so either theme suits them."""
 
 import html
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from colorsys import hls_to_rgb
@@ -18,7 +19,9 @@ PALETTE = (
 ACCENT = "#2b8cbe"
 FAINT = "rgba(128,128,128,0.13)"
 OUTLINE = "rgba(128,128,128,0.35)"
-UNCLASSIFIED = "<i>(no class)</i>"
+UNCLASSIFIED = "<i>(Unclassified)</i>"
+# Streamlit looks a figure's words up in a JavaScript object, where these are always found.
+_INHERITED = re.compile(r"__\w+__|constructor|valueOf|to\w*String|hasOwnProperty|isPrototypeOf|propertyIsEnumerable")
 CONFIG = {
     "displaylogo": False,
     "showSendToCloud": False,
@@ -43,7 +46,8 @@ def ink(background: str) -> str:
 
 def plain(text: str) -> str:
     """Users' text for Plotly, which would otherwise read tags and formulas in it."""
-    return html.escape(text, quote=False).replace("$", "&#36;")
+    escaped = html.escape(text, quote=False).replace("$", "&#36;")
+    return f"&#{ord(text[0])};{escaped[1:]}" if _INHERITED.fullmatch(text) else escaped
 
 
 def shortened(names: Sequence[str], width: int) -> list[str]:

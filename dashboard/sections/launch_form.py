@@ -18,7 +18,7 @@ from ...core.naming import setting_names
 from ...core.preprocessing.registry import PREPROCESSINGS
 from ...core.presets import PRESETS, Preset
 from ...core.setting import FACTORS, Setting, choices, make_setting
-from ...core.studies.planning import Plan, Request
+from ...core.studies.planning import Plan, Request, fit_to_design
 from ...core.studies.study import Study
 from ..parts import text
 from ..parts.charts import table
@@ -50,16 +50,23 @@ def _field(name: str, default: object) -> dict[str, Any]:
 def fill_from(study: Study) -> None:
     """Set the form to a study's choices, to be edited and launched anew."""
     design, preset = study.design, study.design.preset
-    own = [setting for setting in study.settings if not CLASSIFIERS[setting.classifier].baseline]
+    sweep = design.sweep
+    own = [
+        s
+        for s in study.settings
+        if not CLASSIFIERS[s.classifier].baseline or s.classifier in sweep.get("classifier", ())
+    ]
+    if not sweep and own != fit_to_design(PRESETS[preset].settings(), design, clip=True):
+        # Its settings were given one by one. The nearest that the form comes is every value that they use.
+        sweep = {name: list(dict.fromkeys(s.factors[name] for s in own if name in s.factors)) for name in FACTORS}
+        sweep["components"] = []
     values = {
         "preset": preset,
-        "own": bool(design.sweep),
-        "baselines": 0 < len(own) < len(study.settings) and "classifier" not in design.sweep,
+        "own": bool(sweep),
+        "baselines": len(own) < len(study.settings),
         f"{preset}.repeats": study.record.repeats,
         **design.model_dump(include={"protocol", "folds", "seed"}),
-        **{
-            f"{preset}.{name}": list(map(str, design.sweep.get(name, _base(PRESETS[preset], name)))) for name in FACTORS
-        },
+        **{f"{preset}.{name}": list(map(str, sweep.get(name) or _base(PRESETS[preset], name))) for name in FACTORS},
     }
     st.session_state.update({f"launch.{name}": value for name, value in values.items()})
 

@@ -109,7 +109,7 @@ def _headings(columns: Sequence[Column]) -> None:
             summary += f" Not compared with the first: {verdict.words}."
         with place, st.container(gap="xxsmall"):
             text.heading(column.name)
-            text.caption(f"{summary}\n{run_caption(column.entry, column.run.repeat)}")
+            text.caption(f"{summary}\n{run_caption(column.entry, column.run.repeat, errors=True)}")
 
 
 def _pick_plane(runs: Sequence[Run]) -> str:
