@@ -1,14 +1,15 @@
 """A Dask cluster as a joblib backend.
 
-joblib's own Dask backend runs everything locally if the cluster has one thread, and waits for ever for a task whose
-workers died. This one does neither.
+joblib's own Dask backend runs everything locally if the cluster has one thread, and scatters data, which is lost
+with the workers that hold it.
 """
 
 import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from importlib.metadata import PackageNotFoundError, version
+from dataclasses import dataclass
+from importlib import metadata
 from typing import Any
 
 from joblib import ParallelBackendBase
@@ -18,6 +19,7 @@ from .errors import InputError, TexsomError
 from .workers import one_blas_thread
 
 CONNECT_SECONDS = 8
+WORKER_SECONDS = 8
 
 
 class ClusterError(TexsomError):
@@ -41,7 +43,7 @@ def connect(address: str) -> Iterator[Any]:
             f"No Dask scheduler answers at {address}. Check the address, and that the scheduler is running. ({error})"
         ) from None
     try:
-        _check_workers(client, address)
+        _check_workers(client, address, metadata.version("texsom"))
         # Image files travel inside their tasks, so that the scheduler can give a dead worker's tasks to another.
         dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"})
         yield client
@@ -49,15 +51,15 @@ def connect(address: str) -> Iterator[Any]:
         client.close()
 
 
-def _check_workers(client: Any, address: str) -> None:
+def _check_workers(client: Any, address: str, ours: str) -> None:
     try:
-        client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-        theirs = client.run(version, "texsom", on_error="return")
+        client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        theirs = client.run(metadata.version, "texsom", on_error="return")
     except TimeoutError:
         raise InputError(f"The Dask scheduler at {address} has no workers. Start some with `dask worker`.") from None
     for worker, found in theirs.items():
         # Any other error is that of a worker that has just died, whose place the others take.
-        if isinstance(found, str | PackageNotFoundError) and found != (ours := version("texsom")):
+        if isinstance(found, str | metadata.PackageNotFoundError) and found != ours:
             has = f"texsom {found}" if isinstance(found, str) else "no texsom"
             raise InputError(f"The Dask worker {worker} has {has}. Install texsom {ours} on every worker.")
 
@@ -78,15 +80,24 @@ class _Task:
             return self.work(*(shared if argument is ... else argument for argument in self.arguments))
 
 
+@dataclass(frozen=True, eq=False)
+class _Parcel:
+    content: object
+
+    def __call__(self) -> object:
+        return self.content
+
+
 class ClusterBackend(ParallelBackendBase):  # type: ignore[misc]
-    """Sends `shared` to each worker once, and then one call at a time."""
+    """Sends `shared` to the cluster once, where workers keep it, and then one call at a time."""
 
     supports_retrieve_callback = True
 
     def __init__(self, client: Any, shared: object) -> None:
         super().__init__()
         self.client, self.shared = client, shared
-        self.sent = None if shared is None else client.scatter([shared], broadcast=True, hash=False)[0]
+        # Scattered data dies with the workers that hold it. The result of a task is made again by the scheduler.
+        self.sent = None if shared is None else client.submit(_Parcel(shared), key=f"features-{new_id()}")
 
     def effective_n_jobs(self, n_jobs: int) -> int:
         return max(2, int(sum(self.client.nthreads().values())))  # Given one job, joblib would do the work itself.
@@ -106,4 +117,4 @@ class ClusterBackend(ParallelBackendBase):  # type: ignore[misc]
             raise ClusterError("Several Dask workers died on one task, perhaps for lack of memory.") from None
         except CancelledError:
             check_connection(self.client)
-            raise ClusterError("All the Dask workers that held the study's features were lost.") from None
+            raise ClusterError("The Dask scheduler cancelled the study's tasks.") from None

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
-from filelock import BaseFileLock, FileLock
+from filelock import AcquireReturnProxy, BaseFileLock, FileLock
 
 from .errors import WorkspaceError
 
@@ -65,6 +66,19 @@ def listed(folder: Path, pattern: str) -> list[Path]:
         return []
 
 
+class _Lock(FileLock):
+    """Taking a lock is the first write of most use cases, so it is where a read-only workspace shows."""
+
+    def acquire(self, *args: Any, **kwargs: Any) -> AcquireReturnProxy:
+        path = Path(self.lock_file)
+        with explained(path.parent.parent):
+            try:
+                path.parent.mkdir(exist_ok=True)
+            except FileNotFoundError:
+                raise WorkspaceError(f"The workspace {path.parent.parent} has been moved or deleted.") from None
+            return super().acquire(*args, **kwargs)
+
+
 @dataclass(frozen=True)
 class Files:
     """Where everything lies. The database stores only names, so that the folder can be moved."""
@@ -104,9 +118,7 @@ class Files:
 
         `images` is held by whatever adds or removes originals, and `labels` by whatever reads labels to change them.
         """
-        with explained(self.root):
-            (self.root / "locks").mkdir(exist_ok=True)
-        return FileLock(self.root / "locks" / name, poll_interval=0.005)
+        return _Lock(self.root / "locks" / name, poll_interval=0.005)
 
     def read_original(self, name: str, file: str) -> bytes:
         try:

@@ -56,8 +56,11 @@ def back_up(db: Database, target: Path) -> None:
     partial = target.with_name(f".{new_id()}.partial")
 
     def copy(folder: str) -> None:
-        if (db.files.root / folder).exists():
-            shutil.copytree(db.files.root / folder, partial / folder, ignore=shutil.ignore_patterns(".*"))
+        # shutil.copytree would carry on past a full disk, and then hide the cause.
+        for path in (db.files.root / folder).rglob("[!.]*"):
+            if path.is_file():
+                (twin := partial / path.relative_to(db.files.root)).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, twin)
 
     with explained(target.parent), db.files.lock("images"):
         try:
@@ -74,7 +77,5 @@ def back_up(db: Database, target: Path) -> None:
             if target.exists():
                 target.rmdir()
             partial.rename(target)
-        except shutil.Error as error:
-            raise TexsomError(f"The backup failed: {error.args[0][0][2]}. Check the space at {target}.") from error
         finally:
             shutil.rmtree(partial, ignore_errors=True)

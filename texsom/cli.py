@@ -50,7 +50,7 @@ def command_first(arguments: list[str]) -> list[str]:
     lead = 2 if first == "--workspace" else int(first.startswith("--workspace="))
     rest = arguments[lead:]
     if rest and rest[0] in ("-h", "--help"):
-        return rest
+        return rest[:1]
     if rest and not rest[0].startswith("-"):
         return [rest[0], *arguments[:lead], *rest[1:]]
     return ["serve", *arguments]
