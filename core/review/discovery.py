@@ -13,12 +13,10 @@ from ..classifiers.base import Training
 from ..classifiers.registry import CLASSIFIERS
 from ..datasets import Dataset
 from ..errors import InputError
-from ..preprocessing.transform import fit_transform
 from ..setting import Setting
 from ..workers import one_blas_thread
+from .embedding import embed
 
-COMPONENTS = 20
-FIT_IMAGES = 4000
 MOST_GROUPS = 40
 
 
@@ -115,14 +113,10 @@ def _discover(files: Files, images: _Unlabelled, features: str) -> Discovery:
     if (count := len(images.dataset.usable)) < 4:
         raise InputError(f"Finding groups needs at least 4 images, and there are {count}.")
     rows = int(np.clip(round(np.sqrt(3 * np.sqrt(count) / 1.6)), 2, 14))
-    setting = Setting(
-        features=features, preprocess="pca", trainer="kohonen", topology=f"{round(1.6 * rows)}x{rows}", epochs=60
-    )
+    setting = Setting(features=features, trainer="kohonen", topology=f"{round(1.6 * rows)}x{rows}", epochs=60)
     X, nothing = dataset_features(files, images.dataset, Setting(features=features)), np.zeros(count, np.int64)
     with one_blas_thread():
-        # Images are in hash order, so the first few thousand are a random sample.
-        transform = fit_transform("pca", X[:FIT_IMAGES], nothing[:FIT_IMAGES]).first(COMPONENTS)
-        points = np.concatenate([transform.apply(X[i : i + FIT_IMAGES]) for i in range(0, count, FIT_IMAGES)])
+        points = embed(X)
         som = CLASSIFIERS["som"].load().fit(Training(points, nothing, 1), setting, seed=0)
         placed = som.predict(points)
     if len(np.unique(placed.node)) < 2:

@@ -38,7 +38,7 @@ def test_a_planted_wrong_label_heads_the_queue_until_it_is_reviewed(grains):
 
 @pytest.mark.slow
 def test_labels_changed_at_random_on_neu_head_the_queue(real_data, tmp_path):
-    from benchmarks.suspects import share_found
+    from benchmarks.review import share_found
 
     workspace = Workspace(tmp_path)
     assert share_found(workspace, real_data / "neu", seed=0) >= 95
