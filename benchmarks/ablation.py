@@ -9,7 +9,7 @@ set an .npz file with the `paths` of its images and their `embedding`).
 import argparse
 import csv
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from texsom.core.arrays import Bools, Floats, Ints
+from texsom.core.arrays import Array, Bools, Floats, Ints
 from texsom.core.evaluation.folds import assign_folds
 from texsom.core.evaluation.statistics import paired_difference
 from texsom.core.features.extraction import describe
@@ -31,6 +31,8 @@ from texsom.core.images.picture import Picture
 from texsom.core.pipeline import Examples, Pipeline, fit_settings
 from texsom.core.recommended import RECOMMENDED, auto_topology
 from texsom.core.setting import Setting
+
+from . import stress_sets
 
 FOLDS = 4
 SETS = {"neu": "NEU", "kth-tips": "KTH-TIPS", "uhcs": "UHCS"}
@@ -47,13 +49,14 @@ VARIANTS = {
     "`--trainer petrov --epochs 250`": RECOMMENDED.but(trainer="petrov", epochs=250),
     "`--classifier lda`": RECOMMENDED.but(classifier="lda"),
     "`--classifier nearest`": RECOMMENDED.but(classifier="nearest"),
+    "`--classifier svm`": RECOMMENDED.but(classifier="svm"),
 }
 
 
 @dataclass(frozen=True)
 class Collection:
+    pixels: Sequence[Array]
     features: dict[str, Floats]
-    embedding: Floats
     y: Ints
     specimens: Ints
     tests: list[Bools]
@@ -84,8 +87,12 @@ class Outcome:
         )
         return cls(accuracies, pooled, topographic_error)
 
+    def __str__(self) -> str:
+        return f"{self.accuracies.mean():.2f} ({self.macro_f1:.3f})"
 
-def load(folder: Path, name: str, seeds: range) -> Collection:
+
+def load(folder: Path, name: str, seeds: range) -> tuple[Collection, Floats]:
+    """A public set, and DINOv2's embedding of each image."""
     with np.load(folder / "dinov2" / f"{name}.npz") as peer:
         paths, embedding = [Path(path) for path in peer["paths"]], peer["embedding"]
     labels, specimens = [path.parent.name for path in paths], [str(path) for path in paths]
@@ -93,15 +100,29 @@ def load(folder: Path, name: str, seeds: range) -> Collection:
         rows = {row["file"]: row for row in csv.DictReader(sheet.read_text().splitlines())}
         labels, specimens = ([rows[path.name][column] for path in paths] for column in ("label", "specimen"))
     y, groups = (np.unique(names, return_inverse=True)[1] for names in (labels, specimens))
-    pictures = [Picture(np.array(Image.open(folder / name / path))) for path in paths]
+    return collect([np.array(Image.open(folder / name / path)) for path in paths], y, groups, seeds), embedding
+
+
+def make_stress_sets(neu: Collection, kth: Collection, seeds: range) -> dict[str, Collection]:
+    rng = np.random.default_rng(seeds[0])
+    made = {
+        "Turned": stress_sets.turned([*kth.pixels, *neu.pixels], np.r_[kth.y, neu.y + kth.y.max() + 1], rng),
+        "Colour tiles": stress_sets.colour_tiles(),
+        "Defects": stress_sets.defects(kth.pixels, rng),
+    }
+    columns = {name: zip(*labelled, strict=True) for name, labelled in made.items()}
+    return {name: collect(pixels, np.array(y), np.arange(len(y)), seeds) for name, (pixels, y) in columns.items()}
+
+
+def collect(pixels: Sequence[Array], y: Ints, groups: Ints, seeds: range) -> Collection:
     features = {
-        part: np.array([describe(picture, Setting(features=part)) for picture in pictures])
+        part: np.array([describe(Picture(image), Setting(features=part)) for image in pixels])
         for part in ("multiscale", "clbp")
     }
     ends = np.cumsum([len(family.names()) for family in FAMILIES.values()])
     features |= zip(FAMILIES, np.split(features["multiscale"], ends[:-1], axis=1), strict=True)
     rounds = [assign_folds(y, groups, FOLDS, np.random.default_rng(seed)) for seed in seeds]
-    return Collection(features, embedding, y, groups, [folds == k for folds in rounds for k in range(FOLDS)])
+    return Collection(pixels, features, y, groups, [folds == k for folds in rounds for k in range(FOLDS)])
 
 
 def evaluate(images: Collection, setting: Setting) -> Outcome:
@@ -113,8 +134,8 @@ def evaluate(images: Collection, setting: Setting) -> Outcome:
     return Outcome.of(images, predicted, None if None in errors else float(np.mean(errors)))
 
 
-def evaluate_peer(images: Collection) -> Outcome:
-    X, peer = images.embedding, make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+def evaluate_peer(images: Collection, X: Floats) -> Outcome:
+    peer = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
     return Outcome.of(images, [peer.fit(X[~test], images.y[~test]).predict(X[test]) for test in images.tests])
 
 
@@ -128,29 +149,29 @@ def novelty_auroc(images: Collection) -> float:
     return float(np.mean(areas))
 
 
-def tables(sets: list[Collection]) -> Iterator[str]:
-    def line(title: str, cells: list[str]) -> str:
-        return f"| {' | '.join([title, *cells])} |"
+def line(title: str, cells: Iterable[str]) -> str:
+    return f"| {' | '.join([title, *cells])} |"
 
-    def scores(outcomes: list[Outcome]) -> list[str]:
-        return [f"{outcome.accuracies.mean():.2f} ({outcome.macro_f1:.3f})" for outcome in outcomes]
 
-    ours, peers = [evaluate(images, RECOMMENDED) for images in sets], [evaluate_peer(images) for images in sets]
+def comparison(sets: Sequence[Collection], embeddings: Sequence[Floats]) -> Iterator[str]:
+    ours, peers = [evaluate(images, RECOMMENDED) for images in sets], list(map(evaluate_peer, sets, embeddings))
     gaps = [paired_difference(a.accuracies - b.accuracies, 1 / (FOLDS - 1)) for a, b in zip(ours, peers, strict=True)]
-    yield line("", list(SETS.values()))
-    yield "|---" * 4 + "|"
-    yield line("`recommended`: accuracy % (macro-F1)", scores(ours))
-    yield line("DINOv2-small + logistic regression", scores(peers))
+    yield line("Measure", SETS.values())
+    yield "|---" * (len(sets) + 1) + "|"
+    yield line("`recommended`: accuracy % (macro-F1)", map(str, ours))
+    yield line("DINOv2-small + logistic regression", map(str, peers))
     yield line("Paired difference, 95 % interval", [f"{d.mean:+.2f} ({d.low:+.2f} to {d.high:+.2f})" for d in gaps])
     yield line("Topographic error", [f"{outcome.topographic_error:.2f}" for outcome in ours])
     yield line("AUROC for a held-out class", [f"{novelty_auroc(images):.3f}" for images in sets])
-    yield ""
-    yield line("Change", [*SETS.values(), "Topographic error"])
-    yield "|---" * 5 + "|"
+
+
+def ablation(sets: dict[str, Collection]) -> Iterator[str]:
+    yield line("Change", [*sets, "Topographic error"])
+    yield "|---" * (len(sets) + 2) + "|"
     for title, setting in {"none": RECOMMENDED, **VARIANTS}.items():
-        outcomes = ours if setting is RECOMMENDED else [evaluate(images, setting) for images in sets]
+        outcomes = [evaluate(images, setting) for images in sets.values()]
         errors = [f"{one.topographic_error:.2f}" for one in outcomes if one.topographic_error is not None]
-        yield line(title, [*scores(outcomes), ", ".join(errors)])
+        yield line(title, [*map(str, outcomes), ", ".join(errors)])
 
 
 def main() -> None:
@@ -162,8 +183,10 @@ def main() -> None:
         parser.error("set TEXSOM_TEST_DATA to the folder of public test images")
     seeds = range(options.seed, options.seed + options.rounds)
     with threadpool_limits(1):
-        for text in tables([load(Path(folder), name, seeds) for name in SETS]):
-            print(text, flush=True)
+        sets, embeddings = zip(*(load(Path(folder), name, seeds) for name in SETS), strict=True)
+        print(*comparison(sets, embeddings), "", sep="\n", flush=True)
+        print(*ablation(dict(zip(SETS.values(), sets, strict=True))), "", sep="\n", flush=True)
+        print(*ablation(make_stress_sets(sets[0], sets[1], seeds)), sep="\n")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Completed local binary patterns (Guo, Zhang and Zhang, 2010) of 8 points at radius 1, on three pyramid levels.
+"""Completed local binary patterns of 8 points at radius 1, on three pyramid levels.
 
 Each pixel gets a sign pattern (which points are at least as bright as it), a magnitude pattern (which points differ
 from it by at least the image's mean difference) and a centre bit (whether it reaches the image's mean).
