@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from filelock import AcquireReturnProxy, BaseFileLock, FileLock
+from filelock import BaseFileLock, FileLock
 
 from .errors import WorkspaceError
 
@@ -69,7 +69,7 @@ def listed(folder: Path, pattern: str) -> list[Path]:
 class _Lock(FileLock):
     """Taking a lock is the first write of most use cases, so it is where a read-only workspace shows."""
 
-    def acquire(self, *args: Any, **kwargs: Any) -> AcquireReturnProxy:
+    def acquire(self, *args: Any, **kwargs: Any) -> Any:
         path = Path(self.lock_file)
         with explained(path.parent.parent):
             try:

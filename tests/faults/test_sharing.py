@@ -8,6 +8,7 @@ import pytest
 from made_up import write_textures
 from studies.quick import DEADLINE, ENDLESS, ended, finished, outcomes, plan, planned, progress, wait_for
 
+import texsom
 from texsom.core.analysis.results import results_of
 from texsom.core.datasets import delete_dataset, list_datasets, open_dataset, read_picture, read_thumbnail
 from texsom.core.errors import InputError, TexsomError
@@ -138,3 +139,11 @@ def test_a_backup_made_during_a_study_is_a_workspace_that_resumes(grains, tmp_pa
     run_study(copy, twin)
     assert outcomes(twin) == outcomes(study)
     assert fitting.model_file(copy, record) == fitting.model_file(grains, record)
+
+
+def test_python_says_that_it_is_queued(grains):
+    study, ws = planned(grains), texsom.Workspace(grains.files.root)
+    with pytest.warns(UserWarning, match="Queued behind"), ThreadPoolExecutor(1) as pool, grains.files.lock("cores"):
+        results = pool.submit(ws.resume, "study")
+        wait_for(lambda: progress(study).phase == "queued")
+    assert results.result().n.item() == 4
