@@ -19,6 +19,7 @@ _PHRASES = {
     "false_alarms": "{}% false alarms",
 }
 _ESSENTIAL = ("features", "preprocess", "classifier")
+_READABLE = 5
 
 
 def phrase(factor: str, value: Value) -> str:
@@ -37,7 +38,20 @@ def setting_name(setting: Setting, shown: Sequence[str] = FACTORS) -> str:
     return " · ".join(phrase(name, value) for name, value in setting.factors.items() if name in shown)
 
 
+def telling(settings: Sequence[Setting]) -> list[str]:
+    """The differing factors; where those are too many to read, less some that only vary together with the others."""
+    factors, kept = [setting.factors for setting in set(settings)], differing(settings)
+    # Of factors that only vary together, the one that readers know best is tried last, and so stays.
+    for name in sorted(reversed(kept), key=lambda name: name in ("epochs", "topology", "components")):
+        if len(kept) <= _READABLE:
+            break
+        rest = [other for other in kept if other != name]
+        if name not in _ESSENTIAL and len({tuple(map(each.get, rest)) for each in factors}) == len(factors):
+            kept = rest
+    return kept
+
+
 def setting_names(settings: Sequence[Setting]) -> list[str]:
     """Different settings get different names."""
-    shown = differing(settings) or _ESSENTIAL
+    shown = telling(settings) or _ESSENTIAL
     return [setting_name(setting, shown) for setting in settings]

@@ -28,10 +28,10 @@ MAP_KINDS = {
     "mosaic": "Mosaic",
 }
 MAP_CAPTIONS = {
-    "training": "Each node has its class's colour and shows how many training images it won. Grey nodes are empty.",
+    "training": "Each node has its class's colour and shows how many training images it won. Grey nodes have no class.",
     "test": "Each node has its class's colour and shows how many test images it won. Grey nodes have no class.",
     "distances": "U-matrix: each node's distance to its neighbours, over the map's mean. Dark ridges part clusters.",
-    "labels": "The class that each node gives to the images that it wins. Grey nodes are empty.",
+    "labels": "The class that each node gives to the images that it wins. Grey nodes have no class.",
     "purity": "The share of each node's training images that are of its commonest class.",
     "plane": "The weights of one input; for a feature behind the components, its mean over each node's images.",
     "mosaic": "The training image nearest to each node, framed in the node's class colour.",

@@ -7,6 +7,21 @@ import tifffile
 from PIL import Image
 from scipy import ndimage
 
+from texsom.core.images.cutting import new_pictures
+from texsom.core.images.grey import depth_of, own_scale, plain_pixels
+from texsom.core.images.picture import Picture
+from texsom.core.images.recipe import Recipe
+
+
+def read_picture(path):
+    ((_, picture),) = new_pictures(path.name, path.read_bytes(), Recipe())
+    return picture
+
+
+def array_picture(array):
+    pixels = plain_pixels(array)
+    return Picture(pixels, *own_scale(pixels, depth_of(pixels)))
+
 
 def texture(seed, rows=40, columns=56):
     """An 8-bit grey picture with detail at several scales."""

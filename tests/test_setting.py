@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from texsom.core.errors import InputError
 from texsom.core.naming import setting_names
+from texsom.core.recommended import RECOMMENDED
 from texsom.core.setting import Setting, choices, make_setting
 
 settings = st.fixed_dictionaries(
@@ -45,6 +46,7 @@ def test_different_settings_get_different_names(some):
 def test_names_show_only_what_differs():
     some = [make_setting(preprocess="none", epochs=50), make_setting(preprocess="lda", components=2)]
     assert setting_names(some) == ["no preprocessing · 50 epochs", "lda · 500 epochs"]
+    assert setting_names([*some, RECOMMENDED])[2] == "multiscale · shrinkage-lda · kohonen rule · auto · 32 epochs"
 
 
 @pytest.mark.parametrize(

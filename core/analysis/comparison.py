@@ -13,7 +13,7 @@ from ..arrays import Floats
 from ..classifiers.registry import CLASSIFIERS
 from ..evaluation.statistics import Difference, holm, paired_difference
 from ..feature_table import columns
-from ..naming import differing, setting_names
+from ..naming import differing, setting_names, telling
 from ..setting import Setting
 from ..studies.study import Study
 from .results import TIMES, Results, results_of
@@ -127,6 +127,11 @@ class Board:
         return differing([entry.setting for entry in self.entries])
 
     @cached_property
+    def telling(self) -> list[str]:
+        """As many of those as can be read at a glance, which still tell the entries apart."""
+        return telling([entry.setting for entry in self.entries])
+
+    @cached_property
     def names(self) -> dict[str, str]:
         """By entry id. Entries on other splits carry their mark."""
         names = setting_names([entry.setting for entry in self.entries])
@@ -209,8 +214,8 @@ class Board:
             return self.by_id[choice.name], (
                 f"It {'fits' if choice['shared'] else 'runs'} {choice['gain']:.1f} times as fast, and differs from "
                 "the best by "
-                f"{choice['difference']:+.1f} points (95 % interval {choice['difference_low']:+.1f} to "
-                f"{choice['difference_high']:+.1f})."
+                f"{choice['difference']:+z.1f} points (95 % interval {choice['difference_low']:+z.1f} to "
+                f"{choice['difference_high']:+z.1f})."
             )
         if (cheaper["difference_high"] < -TOLERANCE).all():
             return self.best, "The best itself: every cheaper setting is more than a point worse."

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Array, Bools, Floats, Ints
+from ..kernels.compiling import doubles, inner, kernel
 from ..setting import Setting
 from .base import UNCLASSIFIED, Classifier, Prediction, Training
-from .compiling import doubles, inner, kernel
 from .pairs import check_width, dot
 from .search import nearest
 from .votes import count_hits, hit_support

@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..kernels.compiling import doubles, kernel
 from ..preprocessing.transform import fit_transform
 from ..setting import Setting
 from .base import Classifier, Prediction, Training
-from .compiling import doubles, kernel
 from .pairs import check_width, products, squared_distances
 from .search import nearest
 from .votes import softmax_support

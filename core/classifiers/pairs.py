@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .compiling import doubles, kernel, reduction
+from ..kernels.compiling import doubles, kernel, reduction
 
 
 @reduction

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..features.lanes import filled, greater, lesser, load, multiply_add, store
-from .blocks import BLOCK, aligned, if_less
-from .compiling import doubles, inner, kernel, reduction
+from ..kernels.compiling import doubles, inner, kernel, reduction
+from ..kernels.lanes import filled, greater, if_less, lesser, load, multiply_add, store
+from .blocks import BLOCK, aligned
 from .pairs import check_width, squared_distance
 
 BEST, SECOND, WINNER = range(3)

@@ -8,13 +8,12 @@ A pattern is known by its number of ones if they are adjacent, and is `mixed` ot
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from ..arrays import Floats, Ints
 from ..images.picture import Picture
-from .lane_maths import at_least
-from .lanes import LANES, filled, load, magnitude, multiply_add, store
+from ..kernels.compiling import compiled
+from ..kernels.lanes import LANES, at_least, filled, load, magnitude, multiply_add, store
 from .pyramid import Pyramid
 from .tiles import tiles
 
@@ -75,7 +74,7 @@ def _ring(pixels: Floats, at: int, pitch: int) -> Any:
     )
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _total_difference(pixels: Floats, rows: int, columns: int, pitch: int, spare: Floats) -> float:
     total = 0.0
     for x in range(0, columns, LANES):
@@ -89,7 +88,7 @@ def _total_difference(pixels: Floats, rows: int, columns: int, pitch: int, spare
     return total
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _count(
     pixels: Floats,
     rows: int,

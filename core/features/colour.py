@@ -3,11 +3,11 @@
 from itertools import combinations
 
 import numpy as np
-from numba import njit
 
 from ..arrays import Floats
 from ..images.picture import Picture
-from .lanes import LANES, load, magnitude, store
+from ..kernels.compiling import compiled
+from ..kernels.lanes import LANES, load, magnitude, store
 from .pyramid import Pyramid, halve
 from .responses import differences, length
 from .tally import FLOOR, STRIDE, Summary, add_chunk, bank, start_tally
@@ -62,7 +62,7 @@ def summarise(planes: list[Floats], origins: Floats) -> Summary:
     return Summary.of(sums, planes[0].size)
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _gather(
     planes: tuple[Floats, ...], origins: Floats, rows: int, columns: int, pitch: int, chunk: Floats, totals: Floats
 ) -> None:

@@ -9,11 +9,11 @@ pixels, so (lags + 1)^2 values give the whole matrix. Sums are float64, because 
 from functools import lru_cache
 
 import numpy as np
-from numba import njit
 
 from ..arrays import Floats, Ints
 from ..images.picture import Picture
-from .lanes import DOUBLES, LANES, filled, load, multiply_add, store, to_cache_line
+from ..kernels.compiling import compiled
+from ..kernels.lanes import DOUBLES, LANES, filled, load, multiply_add, store, to_cache_line
 
 _PIECE = 128  # Longer segments are cut into pieces of this length, to stay in the cache.
 _BEFORE, _AFTER = 3, 4  # A block of gaps whose sums fit in the registers.
@@ -55,7 +55,7 @@ def matrix(picture: Picture, lags: int = 64, segment: int = 128) -> Floats:
     return compute(picture, lags, segment)[columns(lags, segment)].reshape(2 * lags + 1, -1)
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _triple_means(segments: Floats, befores: int, afters: int, scratch: Floats, values: Floats) -> None:
     """Each lane works on a piece of its own, so that every neighbour in time is a whole, aligned vector."""
     length = segments.shape[1]

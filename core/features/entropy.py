@@ -1,10 +1,10 @@
 """The entropy of the grey-level histogram (Petrov, section 2.1.3)."""
 
 import numpy as np
-from numba import njit
 
 from ..arrays import Floats, Ints
 from ..images.picture import Picture
+from ..kernels.compiling import compiled
 from .normalise import remove_local_mean
 
 _BINS = 256
@@ -25,7 +25,7 @@ def bits(normalised: Floats) -> float:
     return _entropy(pixels, np.empty(_BATCH, np.uint32), np.zeros(4 * _BINS, np.int64))
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _entropy(pixels: Floats, bins: Ints, counts: Ints) -> float:
     low, high = np.float32(-128), np.float32(127)
     for start in range(0, len(pixels), _BATCH):

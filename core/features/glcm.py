@@ -7,12 +7,24 @@ number of bits that one plane shares with another, shifted by the offset.
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..images.picture import Picture
-from .lanes import LANES, filled, greater, lesser, load, load_up_to, picker, reaching, set_bits, store, to_cache_line
+from ..kernels.compiling import compiled
+from ..kernels.lanes import (
+    LANES,
+    filled,
+    greater,
+    lesser,
+    load,
+    load_up_to,
+    picker,
+    reaching,
+    set_bits,
+    store,
+    to_cache_line,
+)
 from .normalise import remove_local_mean
 
 LEVELS = 8
@@ -69,7 +81,7 @@ def summarise(counts: Ints) -> Floats:
     return values
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _mark_levels(image: Floats, pitch: int, planes: Ints, scratch: Floats) -> None:
     """Set each pixel's bit in its level's plane. The planes are interleaved, a 64-bit word of each in turn."""
     height, width = image.shape
@@ -101,7 +113,7 @@ def _mark_levels(image: Floats, pitch: int, planes: Ints, scratch: Floats) -> No
                 above = reached
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _count_pairs(planes: Ints, height: int, pitch: int, distances: Ints, counts: Ints) -> None:
     start = to_cache_line(planes)
     for index in range(len(distances)):
@@ -119,7 +131,7 @@ def _count_pairs(planes: Ints, height: int, pitch: int, distances: Ints, counts:
             store(counts, (index * len(DIRECTIONS) + direction) * _CELLS, cells)
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _summarise(counts: Ints, values: Floats) -> None:
     distances, directions, levels, _ = counts.shape
     for index in range(distances):

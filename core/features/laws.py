@@ -8,12 +8,12 @@ lanes of each phase, which takes far fewer moves between lanes than a row in its
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from ..arrays import Floats
 from ..images.picture import Picture
-from .lanes import LANES, filled, load, load_up_to, magnitude, multiply_add, picker, store, to_cache_line
+from ..kernels.compiling import compiled
+from ..kernels.lanes import LANES, filled, load, load_up_to, magnitude, multiply_add, picker, store, to_cache_line
 from .normalise import remove_local_mean
 from .window import REACH, TILE_ROWS, WINDOW, copy_tile
 
@@ -123,7 +123,7 @@ def _draw_row(totals: Floats, y: int, spare: Floats, maps: Floats, across: int, 
                 maps[5 * down + across, row, left + x] = spare[x // 5]
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _energies(image: Floats, means: Floats, maps: Floats, scratch: Floats) -> None:
     height, width = image.shape
     spare = scratch[to_cache_line(scratch) :]

@@ -5,11 +5,11 @@ Noise and round grains fade as the stretch grows, and a line does not.
 """
 
 import numpy as np
-from numba import njit
 
 from ..arrays import Floats
 from ..images.picture import Picture
-from .lanes import LANES, filled, greater, lesser, load, load_up_to, multiply_add, store
+from ..kernels.compiling import compiled
+from ..kernels.lanes import LANES, filled, greater, lesser, load, load_up_to, multiply_add, store
 from .pyramid import Pyramid
 from .responses import differences, smooth
 from .tally import FLOOR
@@ -59,7 +59,7 @@ def scan(image: Floats) -> Floats:
     return found
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _scan(pixels: Floats, rows: int, columns: int, pitch: int, planes: Floats, spare: Floats, found: Floats) -> None:
     size = (rows + 2 * _MARGIN) * pitch
     for at in range(0, size, LANES):

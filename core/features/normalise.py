@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from ..arrays import Floats
-from .lanes import LANES, delayed, filled, load, store, store_up_to, to_cache_line
+from ..kernels.compiling import compiled
+from ..kernels.lanes import LANES, delayed, filled, load, store, store_up_to, to_cache_line
 from .window import REACH, TILE_ROWS, WINDOW, copy_tile
 
 _TILE_COLUMNS = 24 * LANES
@@ -35,7 +35,7 @@ def _slide(carried: Any, ones: Any) -> Any:
     return eights - ones + delayed(carried[3], eights, 8), (ones, twos, fours, eights)
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _remove_local_mean(grey: Floats, normalised: Floats, scratch: Floats) -> None:
     height, width = grey.shape
     sums = scratch[to_cache_line(scratch) :]

@@ -3,10 +3,10 @@
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 
 from ..arrays import Floats
 from ..images.picture import Picture
+from ..kernels.compiling import compiled
 from .responses import summarise
 from .tally import Summary
 
@@ -47,7 +47,7 @@ def halve(image: Floats) -> Floats:
     return half
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _halve(image: Floats, line: Floats, half: Floats) -> None:
     height, width = image.shape
     near, far = np.float32(3 / 8), np.float32(1 / 8)

@@ -11,12 +11,11 @@ A pooled map is blurred as the coarse image is. `MAPS` gives the rest.
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from ..arrays import Floats
-from .lane_maths import root
-from .lanes import LANES, filled, greater, load, magnitude, multiply_add, store
+from ..kernels.compiling import compiled
+from ..kernels.lanes import LANES, filled, greater, load, magnitude, multiply_add, root, store
 from .tally import CHUNK, FLOOR, STRIDE, Summary, add_chunk, bank, start_tally
 from .tiles import aligned, tile_size, tiles
 
@@ -54,7 +53,7 @@ def summarise(image: Floats, mean: float) -> Summary:
     return Summary.of(sums, image.size)
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def smooth(planes: Floats, source: int, target: int, step: int, start: int, end: int) -> None:
     for at in range(start, end, LANES):
         middle = source + at
@@ -81,7 +80,7 @@ def length(a: Any, b: Any) -> Any:
     return root(multiply_add(a, a, b * b))
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _prepare(pixels: Floats, mean: np.float32, rows: int, pitch: int, planes: Floats) -> None:
     """Fill the planes. Each step runs along the flat tile; what wraps around a row's end stays in the margin."""
     size = (rows + 2 * _MARGIN) * pitch
@@ -118,7 +117,7 @@ def _tensor_maps(planes: Floats, at: int) -> Any:
     return root(load(planes, at, LANES)), root(parallel)
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _gather(planes: Floats, rows: int, columns: int, pitch: int, chunk: Floats, totals: Floats) -> None:
     zero = filled(np.float32(0), LANES)
     count = 0

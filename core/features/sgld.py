@@ -5,11 +5,11 @@ lower level. A quarter turn gives the same counts, and hence the same bits in ev
 """
 
 import numpy as np
-from numba import njit
 
 from ..arrays import Array, Floats, Ints
 from ..errors import InputError
 from ..images.picture import Picture
+from ..kernels.compiling import compiled
 
 DISTANCE = 5
 STATISTICS = (
@@ -64,7 +64,7 @@ def summarise(counts: Ints) -> Floats:
     return values
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _quantise(grey: Floats, levels: int, image: Ints) -> None:
     black, white, step = np.float32(0), np.float32(255), np.float32(levels / 256)
     for i in range(len(grey)):
@@ -73,7 +73,7 @@ def _quantise(grey: Floats, levels: int, image: Ints) -> None:
         image[i] = np.int32((value if value < white else white) * step)
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _count_pairs(image: Ints, distance: int, cells: Ints, counts: Ints) -> None:
     for y in range(len(image)):
         row = image[y]
@@ -87,7 +87,7 @@ def _count_pairs(image: Ints, distance: int, cells: Ints, counts: Ints) -> None:
                 counts[cells[x]] += 1
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _summarise(counts: Ints, n_log_n: Floats, values: Floats) -> None:
     levels = len(counts)
     pairs = level_sum = square_sum = contrast = gaps = 0

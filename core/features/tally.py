@@ -1,17 +1,17 @@
 """Moments and covariances of several maps of an image, gathered without ever holding a whole map.
 
 A kernel writes the maps' values side by side into a small chunk, and calls `add_chunk` whenever that is full.
-Numba copies that into the kernel, and its cache does not notice edits here: delete `__pycache__` after one.
+Numba copies that into the kernel.
 """
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
 
 from ..arrays import Floats
-from .lanes import LANES, filled, greater, load, multiply_add, store
+from ..kernels.compiling import compiled
+from ..kernels.lanes import LANES, filled, greater, load, multiply_add, store
 from .tiles import aligned
 
 CHUNK = 16 * LANES
@@ -30,7 +30,7 @@ def start_tally(maps: int) -> tuple[Floats, Floats]:
     return aligned(maps, STRIDE), totals.reshape(maps, maps + 3, LANES)
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def add_chunk(chunk: Floats, count: int, totals: Floats) -> None:
     """Add the first `count` pixels.
 
@@ -62,7 +62,7 @@ def add_chunk(chunk: Floats, count: int, totals: Floats) -> None:
         store(totals, row + (maps + 2) * LANES, peak)
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def bank(totals: Floats, sums: Floats) -> None:
     """Move the lanes' totals to the float64 `sums`. Doing so after every tile keeps float32 from losing digits."""
     maps, columns = sums.shape

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from .lanes import LANES
+from ..kernels.lanes import LANES
 from .window import copy_tile
 
 _ROWS, _COLUMNS = 80, 174

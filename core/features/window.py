@@ -5,11 +5,11 @@ float32 running sums start afresh in each, so they cannot drift.
 """
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from ..arrays import Floats
-from .lanes import LANES, load, store
+from ..kernels.compiling import compiled
+from ..kernels.lanes import LANES, load, store
 
 WINDOW = 15
 REACH = WINDOW // 2
@@ -23,7 +23,7 @@ def _mirror(index: int, size: int) -> int:
     return index
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def copy_tile(image: Floats, top: int, left: int, rows: int, columns: int, tile: Floats) -> None:
     """Copy a block to the flat array `tile`. Past its edges the image is mirrored, however far: b a | a b c | c b."""
     height, width = image.shape

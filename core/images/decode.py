@@ -7,7 +7,6 @@ import struct
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import imagecodecs
 import numpy as np
@@ -17,8 +16,7 @@ from PIL import Image, ImageFile, UnidentifiedImageError
 from ..arrays import Array
 from ..errors import InputError
 from ..limits import MAX_PAGES, MAX_PIXELS
-from .grey import depth_of, own_scale, plain_pixels
-from .picture import Picture
+from .grey import depth_of, plain_pixels
 
 FORMATS = "PNG, JPEG, TIFF, BMP, GIF, WebP or PNM"
 SIGNATURE_BYTES = 16
@@ -79,19 +77,6 @@ def decode(data: bytes, wanted: Container[int] | None = None) -> Iterator[Page]:
         raise InputError("there is not enough memory to decode it") from None
     except Exception as error:  # Decoders raise nearly every type on a damaged file.
         raise InputError(f"it is damaged or of a kind that cannot be read ({error})") from None
-
-
-def read_picture(path: str | Path) -> Picture:
-    """The picture in a file of one page, on a scale that depends on that file alone."""
-    try:
-        page = next(decode(Path(path).read_bytes()))
-        if page.count > 1:
-            raise InputError(f"it is a stack of {page.count} pages, not one image")
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    except InputError as error:
-        raise InputError(f"{path} cannot be used: {error}.") from None
-    return Picture(page.pixels, *own_scale(page.pixels, page.depth))
 
 
 def _check_size(columns: int, rows: int) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
-from .picture import Picture
 
 EIGHT_BITS = "uint8"
 _HUGE = 1e30
@@ -117,14 +116,3 @@ def check_scale(span: Span, scale: Scale) -> None:
 def own_scale(pixels: Array, depth: str) -> Scale:
     """The scale for one image that belongs to no dataset."""
     return (0.0, 255.0) if depth == EIGHT_BITS else fit_scale(depth, Span.of(pixels))
-
-
-def array_picture(array: Array, name: str = "The image", full_scale: float | None = None) -> Picture:
-    """A picture from an array of any number type, on a scale that depends on that array alone."""
-    try:
-        pixels = plain_pixels(np.asarray(array))
-        depth, span = depth_of(pixels), Span.of(pixels)
-        check_scale(span, scale := fit_scale(depth, span, full_scale))
-    except InputError as error:
-        raise InputError(f"{name} cannot be used: {error}.") from None
-    return Picture(pixels, *scale)

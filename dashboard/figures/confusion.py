@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ...core.arrays import Floats, Ints
-from .style import FAINT, UNCLASSIFIED, Classes, figure, shortened, targets
+from .style import FAINT, UNCLASSIFIED, Classes, abridged, figure, plain, targets
 
 NAMED_CLASSES = 30
 _SIGNED = [
@@ -86,8 +86,9 @@ def _matrix(
     shade = shade[np.ix_(rows, columns)]
     named = len(rows) <= NAMED_CLASSES
     letters = width // 22
-    names = shortened([classes.names[row] for row in rows], letters)
-    label_room = 5.8 * max(len("Unclassified"), *(min(len(classes.names[row]), letters) for row in rows)) * named
+    every = abridged(classes.names, letters)
+    names = [plain(every[row]) for row in rows]
+    label_room = 5.8 * max(len("(Unclassified)"), *(len(every[row]) for row in rows)) * named
     cell = min((width - label_room - 44) / len(columns), 54)
     y, x = np.nonzero(np.ones_like(shade) if named else shade)
     cells = [[rows[i], columns[j]] for i, j in zip(y.tolist(), x.tolist(), strict=True)]

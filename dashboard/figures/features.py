@@ -95,6 +95,7 @@ def component_shares(shares: Floats, of: str) -> go.Figure:
         "y": per_cent,
         "marker": {"color": ACCENT},
         "text": [f"{s:.1f}" for s in per_cent],
+        "textangle": 0,
     }
     total = {
         "type": "scatter",

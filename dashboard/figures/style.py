@@ -50,13 +50,31 @@ def plain(text: str) -> str:
     return f"&#{ord(text[0])};{escaped[1:]}" if _INHERITED.fullmatch(text) else escaped
 
 
+def abridged(names: Sequence[str], width: int) -> list[str]:
+    """Long names lose the words that they all share, and then their middles. Any that are then alike get numbers."""
+    long = {name: name.split(" ") for name in names if len(name) > width}
+    shared = set.intersection(*map(set, long.values())) if len(long) > 1 else set()
+
+    def cut(name: str) -> str:
+        if words := long.get(name):
+            # The word before a telling one often says what it is, as in "batch 12".
+            keep = [
+                word not in shared or after not in shared
+                for word, after in zip(words, [*words[1:], words[-1]], strict=True)
+            ]
+            name = re.sub(
+                "…( …)+", "…", " ".join(word if kept else "…" for word, kept in zip(words, keep, strict=True))
+            )
+        return name if len(name) <= width else f"{name[: width // 2]}…{name[-(width - width // 2 - 1) :]}"
+
+    short = list(map(cut, names))
+    alike = Counter(short)
+    return [name if alike[name] == 1 else f"{name} ({i + 1})" for i, name in enumerate(short)]
+
+
 def shortened(names: Sequence[str], width: int) -> list[str]:
-    """Escaped names with their middles cut out where they are long, numbered where that makes two alike."""
-    cut = [
-        name if len(name) <= width else f"{name[: width // 2]}…{name[-(width - width // 2 - 1) :]}" for name in names
-    ]
-    alike = Counter(cut)
-    return [plain(name if alike[name] == 1 else f"{name} ({i + 1})") for i, name in enumerate(cut)]
+    """Abridged and escaped."""
+    return list(map(plain, abridged(names, width)))
 
 
 @dataclass(frozen=True)
@@ -69,6 +87,11 @@ class Classes:
     @classmethod
     def of(cls, names: Sequence[str], places: Mapping[str, int]) -> "Classes":
         return cls(names, [colour(places.get(name, code)) for code, name in enumerate(names)])
+
+    @cached_property
+    def short(self) -> list[str]:
+        """For the line below a thumbnail, indexed by class code; -1 gives the words for unclassified."""
+        return [*abridged(self.names, 26), "no class"]
 
     @cached_property
     def escaped(self) -> list[str]:

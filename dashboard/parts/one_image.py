@@ -73,7 +73,7 @@ def _trace(ws: Session, image: ImageRecord, name: str, nodes: Nodes, key: str, l
             tiles = [
                 Tile(
                     images[i],
-                    [classes.names[study.cohort.y[i]], file_name(images[i])],
+                    [classes.short[study.cohort.y[i]], file_name(images[i])],
                     classes.colours[study.cohort.y[i]],
                 )
                 for i in refit(run).nearest_training(position, 4).tolist()

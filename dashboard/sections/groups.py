@@ -14,7 +14,7 @@ from ...core.review.edits import class_names, name_images
 from ...core.workspace import Session
 from ...store.records import ImageRecord
 from ..figures.maps import Sheet, mosaic
-from ..figures.style import Classes, colour
+from ..figures.style import Classes, abridged, colour
 from ..parts import text, viewer
 from ..parts.charts import chart
 from ..parts.gallery import Tile, file_name, gallery, one_page
@@ -26,6 +26,8 @@ SAMPLES = 6
 def show_groups(ws: Session, dataset: Dataset, found: Discovery, count: int) -> None:
     groups, images = found.groups(count), dataset.usable
     classes = Classes([f"Group {g + 1}" for g in range(groups.max() + 1)], [colour(g) for g in range(groups.max() + 1)])
+
+    short = dict(zip(dataset.sample.classes, abridged(dataset.sample.classes, 24), strict=True))
 
     def open_images(title: str, nodes: Sequence[int]) -> None:
         members = [images[i] for i in found.members(np.array(nodes)).tolist()]
@@ -50,7 +52,8 @@ def show_groups(ws: Session, dataset: Dataset, found: Discovery, count: int) -> 
             "discovered",
             lambda node: open_images(f"Node {node + 1}", [node]),
         )
-        text.legend(classes)
+        if len(classes.names) <= text.LEGEND_CLASSES:
+            text.legend(classes)
         text.caption(
             f"The {found.setting.topology} map of {text.count(len(images), 'image')}, trained without labels. Each "
             "node "
@@ -73,7 +76,7 @@ def show_groups(ws: Session, dataset: Dataset, found: Discovery, count: int) -> 
             labels = Counter(name for image in members if (name := dataset.label(image.hash).name))
             with st.container(border=True, gap="xsmall"):
                 with st.container(horizontal=True, vertical_alignment="center"):
-                    known = "".join(f", {n:,} {name}" for name, n in labels.most_common(2))
+                    known = "".join(f", {n:,} {short[name]}" for name, n in labels.most_common(2))
                     text.heading(classes.names[group], text.count(len(members), "image") + known)
                     st.button(
                         "See all",

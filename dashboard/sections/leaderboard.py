@@ -64,19 +64,20 @@ def show_leaderboard(ws: Session, board: Board) -> None:
     scores = {name: spec for name, spec in (_SCORES | _MORE if more else _SCORES).items() if name in rows}
     if not rows["unclassified_mean"].any():
         del scores["unclassified_mean"]
+    factors = board.factors if more else board.telling
     origin = ["study"] if len(board.results) > 1 else []
-    origin += ["splits", "label_version"] if len(board.marks) > 1 else []
+    origin += [name for name in ("splits", "label_version") if board.table[name].nunique() > 1]
     against = [
-        words if pd.isna(low) else f"{words} ({low:+.1f} to {high:+.1f})"
+        words if pd.isna(low) else f"{words} ({low:+z.1f} to {high:+z.1f})"
         for words, low, high in zip(rows["verdict"], rows["difference_low"], rows["difference_high"], strict=True)
     ]
-    shown = rows[[*(board.factors or ["setting"]), *scores]].infer_objects().assign(against=against, **rows[origin])
+    shown = rows[[*origin, *(factors or ["setting"]), *scores]].infer_objects().assign(against=against)
     config = {
         name: column.NumberColumn(title, format=form, help=about) for name, (title, form, about) in scores.items()
     }
     if board.focus.design.protocol == "training-images":
         config["accuracy_mean"] = column.NumberColumn("On training images", format="%.1f")
-    config |= {name: column.Column(factor_title(name)) for name in board.factors}
+    config |= {name: column.Column(factor_title(name)) for name in factors}
     config |= {name: column.Column(name.replace("_", " ").capitalize()) for name in ("setting", *origin)}
     config["against"] = column.Column("Against the best", help="With the 95 % interval of the difference, in points.")
 

@@ -62,9 +62,9 @@ def show_matrices(columns: Sequence[Column], traced: Mapping[str, Nodes]) -> Non
         else:
             figure = confusion_matrix(counts[i], column.classes, shares=shares, width=column.width, only=only)
         with place:
+            chart(figure, f"matrix-{i}", partial(_open_cell, groups, traced))
             which = f"{text.count(len(chosen[i]), 'repeat')} pooled" if pooled else f"repeat {column.run.repeat + 1}"
             text.caption(f"{column.name}, {which}")
-            chart(figure, f"matrix-{i}", partial(_open_cell, groups, traced))
     colours = (
         "Differences are in points of each row; blue is better than the first."
         if difference
@@ -129,7 +129,12 @@ def show_disagreements(ws: Session, columns: Sequence[Column], traced: Mapping[s
     tiles = [
         Tile(
             cohort.images[i],
-            [first.word(cohort.y[i]), f"1: {first.word(one)}", f"2: {first.word(other)}", f"{times} of {tested} times"],
+            [
+                first.classes.short[cohort.y[i]],
+                f"1: {first.classes.short[one]}",
+                f"2: {first.classes.short[other]}",
+                f"{times} of {tested} times",
+            ],
             first.classes.colours[cohort.y[i]],
         )
         for i, one, other, times, tested in found[["first", "second", "times", "tested"]].itertuples()

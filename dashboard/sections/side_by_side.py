@@ -41,7 +41,7 @@ def show_side_by_side(ws: Session, board: Board) -> None:
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         ids = choices.pick_many(
-            "Settings", names, "settings", [entry.id for entry in board.contrasting(2)], max_selections=4
+            "Settings", names, "settings", [entry.id for entry in board.contrasting(2)], max_selections=4, wrap=True
         )
         entries = [board.by_id[one] for one in ids]
         shared = (
@@ -75,8 +75,10 @@ def show_side_by_side(ws: Session, board: Board) -> None:
 
     _headings(columns)
     drawing = Drawing(width, partial(read_thumbnail, ws), most_hits(nodes), plane, plane_range(runs, plane))
-    for kind in (kind for kind in MAP_KINDS if kind in kinds):
+    for row, kind in enumerate(kind for kind in MAP_KINDS if kind in kinds):
         for i, (column, one, place) in enumerate(zip(columns, nodes, st.columns(max(len(columns), 2)), strict=False)):
+            if row and "sketch.node_labels" not in one.run.arrays:
+                continue  # Its one picture stands in the first row.
             with place, text.errors_shown():
                 figure, note = run_picture(one, kind, column.classes, drawing)
                 if figure:
@@ -104,7 +106,9 @@ def _headings(columns: Sequence[Column]) -> None:
         score, difference = column.entry.score, verdict.difference
         summary = f"Mean {score['accuracy_mean']:.1f} % over {text.count(score['n'], 'repeat')}."
         if difference:
-            summary += f" Against the first: {verdict.words} ({difference.low:+.1f} to {difference.high:+.1f} points)."
+            summary += (
+                f" Against the first: {verdict.words} ({difference.low:+z.1f} to {difference.high:+z.1f} points)."
+            )
         elif verdict.words:
             summary += f" Not compared with the first: {verdict.words}."
         with place, st.container(gap="xxsmall"):
@@ -128,7 +132,7 @@ def _open_node(nodes: Nodes, classes: Classes, traced: Mapping[str, Nodes], node
         [
             Tile(
                 cohort.images[i],
-                [classes.names[cohort.y[i]], file_name(cohort.images[i])],
+                [classes.short[cohort.y[i]], file_name(cohort.images[i])],
                 classes.colours[cohort.y[i]],
             )
             for i in side.tolist()

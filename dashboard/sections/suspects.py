@@ -10,7 +10,7 @@ from ...core.datasets import Dataset, class_colours
 from ...core.review.edits import FLATTERY, conflicting_labels, open_proposals
 from ...core.review.suspects import find_suspects, steady_examples, unreviewed
 from ...core.workspace import Session
-from ..figures.style import colour
+from ..figures.style import abridged, colour
 from ..parts import choices, text
 from ..parts.gallery import NO_CLASS, Tile, file_name, gallery, one_page
 from ..parts.marking import label_words, marking_controls
@@ -90,10 +90,15 @@ def show_all_images(ws: Session, dataset: Dataset, controls: DeltaGenerator) -> 
         class_colours(ws, dataset.record.id),
         conflicting_labels(ws, dataset) if dataset.left_out["conflict"] else {},
     )
+    short: dict[str | None, str] = dict(zip(dataset.sample.classes, abridged(dataset.sample.classes, 26), strict=True))
     tiles = [
         Tile(
             image,
-            [" or ".join(disputed.get(image.hash, ())) or label_words(label), file_name(image)],
+            [
+                " or ".join(disputed.get(image.hash, ()))
+                or label_words(label._replace(name=short.get(label.name, label.name))),
+                file_name(image),
+            ],
             colour(places[label.name]) if label.name else NO_CLASS,
         )
         for image in dataset.images.values()

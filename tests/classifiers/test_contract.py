@@ -13,7 +13,7 @@ from texsom.core.classifiers.base import UNCLASSIFIED, Training
 from texsom.core.classifiers.registry import CLASSIFIERS
 from texsom.core.setting import Setting
 
-SETTINGS = {name: Setting(classifier=name, topology="4x3", epochs=120) for name in CLASSIFIERS} | {
+SETTINGS = {name: Setting(classifier=name, topology="4x3", epochs=120, vigilance=0.98) for name in CLASSIFIERS} | {
     trainer: Setting(trainer=trainer, topology="3x4", epochs=4, lattice="rect", empty_nodes="nearest")
     for trainer in ("kohonen", "minisom")
 }

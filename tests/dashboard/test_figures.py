@@ -20,7 +20,8 @@ def test_names_stay_plain_and_distinct():
     assert ticks[0] == "&lt;b&gt;&#36;x&#36;&lt;/b&gt;"
     assert len({tick.removeprefix("<i>").removesuffix("</i>") for tick in ticks}) == 5
     assert not any("<b>" in text for text in named(figure, "targets").hovertext)
-    assert shortened(["short"], 10) == ["short"]
+    batches = [f"Hot-rolled steel of batch {number} etched in nital" for number in (7, 12)]
+    assert shortened(["short", *batches], 20) == ["short", "… batch 7 …", "… batch 12 …"]
 
 
 def test_a_cell_reports_its_own_classes_when_only_some_are_shown():

@@ -86,7 +86,7 @@ def test_every_classifier_shows_side_by_side_under_every_protocol(visit, grains,
     study = finished(grains, classifier=",".join(list(CLASSIFIERS)[:4]), protocol=protocol)
     settings = ",".join(f"{study.record.id}.{number}" for number in range(1, 5))
     app = visit(grains, "compare", section="side", settings=settings, maps="training,mosaic")
-    assert len(app.get("plotly_chart")) == 2 * 3 + 4
+    assert len(app.get("plotly_chart")) == 3 + 2 + 4
     for caption in (
         "each class's template of 34 bits",
         "categories formed at vigilance",

@@ -2,10 +2,10 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from image_files import read_picture
 
 from benchmarks import reference_features as reference
 from texsom.core.features import entropy, glcm, laws, paper34
-from texsom.core.images.decode import read_picture
 from texsom.core.images.picture import Picture
 
 

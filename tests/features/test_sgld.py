@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from image_files import read_picture
 
 from benchmarks import reference_features as reference
 from texsom.core.errors import InputError
 from texsom.core.features import sgld
-from texsom.core.images.decode import read_picture
 from texsom.core.images.picture import Picture
 
 

@@ -2,12 +2,10 @@ import io
 
 import numpy as np
 import pytest
-from image_files import encoded, texture
+from image_files import array_picture, encoded, read_picture, texture
 from PIL import Image
 
 from texsom.core.images.copies import copy_groups, signature
-from texsom.core.images.decode import read_picture
-from texsom.core.images.grey import array_picture
 
 
 def groups(arrays):

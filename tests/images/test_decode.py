@@ -8,8 +8,9 @@ import tifffile
 from image_files import encoded, texture, tiff
 from PIL import Image, ImageOps
 
+from texsom import TextureFeatures
 from texsom.core.errors import InputError
-from texsom.core.images.decode import decode, read_picture
+from texsom.core.images.decode import decode
 
 GREY = texture(0)
 COLOUR = np.dstack([texture(1), texture(2), texture(3)])
@@ -130,6 +131,6 @@ def test_refusals_give_the_reason(data, reason):
 def test_reading_a_path_names_it_when_refused(tmp_path):
     (tmp_path / "stack.tif").write_bytes(tiff(STACK))
     with pytest.raises(InputError, match=r"stack\.tif .* 5 pages"):
-        read_picture(tmp_path / "stack.tif")
+        TextureFeatures().fit([tmp_path / "stack.tif"])
     with pytest.raises(InputError, match=r"lost\.png cannot be read"):
-        read_picture(tmp_path / "lost.png")
+        TextureFeatures().fit([tmp_path / "lost.png"])

@@ -4,8 +4,9 @@ import json
 
 import numpy as np
 import pytest
+from image_files import read_picture
 
-from texsom.core.images.decode import decode, read_picture
+from texsom.core.images.decode import decode
 
 
 @pytest.fixture(scope="module")

@@ -2,12 +2,13 @@ import io
 
 import numpy as np
 import pytest
-from image_files import texture, tiff
+from image_files import array_picture, texture, tiff
 from PIL import Image
 
+from texsom import TextureFeatures
 from texsom.core.errors import InputError
 from texsom.core.images.cutting import new_pictures
-from texsom.core.images.grey import Span, array_picture, fit_scale
+from texsom.core.images.grey import Span, fit_scale
 from texsom.core.images.recipe import Recipe
 from texsom.core.images.thumbnails import thumbnail
 
@@ -61,7 +62,7 @@ def test_a_new_image_beyond_the_scale_is_refused_and_an_unseen_depth_gets_its_ow
 @pytest.mark.parametrize("array", [np.zeros(5), np.zeros((0, 5)), np.zeros((9, 9, 7)), np.full((9, 9), np.inf)])
 def test_unusable_arrays_are_refused_by_name(array):
     with pytest.raises(InputError, match="Image 3 cannot be used"):
-        array_picture(array, "Image 3")
+        TextureFeatures().fit([*[texture(0)] * 3, array])
 
 
 def test_a_thumbnail_keeps_the_shape_and_the_levels():

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ..compiling import inner, kernel
+from ...kernels.compiling import inner, kernel
 from .lattice import Shape
 from .neighbourhoods import Neighbourhood, add_scaled, clear, spread
 from .winners import BoundedSearch, Rounded, rescore

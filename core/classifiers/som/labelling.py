@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...arrays import Ints
+from ...kernels.compiling import kernel
 from ..base import UNCLASSIFIED
-from ..compiling import kernel
 from .lattice import Shape, neighbours
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats
-from ..compiling import inner
+from ...kernels.compiling import inner
 from .lattice import hops, row_geometry
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Ints
-from ..compiling import kernel
+from ...kernels.compiling import kernel
 from ..search import Nearest
 from .lattice import Shape, neighbours
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ...arrays import Floats
-from ..compiling import doubles
+from ...kernels.compiling import doubles
 from .lattice import Shape, positions
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Ints
+from ...kernels.compiling import doubles
 from ..base import UNCLASSIFIED, Training
-from ..compiling import doubles
 from ..pairs import squared_distances
 from ..search import nearest
 from ..votes import count_hits, softmax_support

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...features.lanes import filled, greater, load, multiply_add
-from ..blocks import BLOCK, aligned, least, root
-from ..compiling import inner, kernel
+from ...kernels.compiling import inner, kernel
+from ...kernels.lanes import filled, greater, least, load, multiply_add, root
+from ..blocks import BLOCK, aligned
 from ..pairs import squared_distance
 from ..search import BEST, SECOND, WINNER, decide, doubt, frame, pack, rank, round_node, score
 

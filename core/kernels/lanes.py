@@ -3,8 +3,6 @@
 LLVM's own vectoriser cannot keep a sliding window or a block of sums in registers, and is slow to compile. These
 vectors are plain LLVM types, which it splits to fit any CPU. Operators work lane by lane; a scalar or a shorter
 vector on the right is repeated to fit. Positions count elements of a C-contiguous array, and are not checked.
-
-Numba's cache does not notice edits to this file: delete `__pycache__` after one.
 """
 
 import operator
@@ -54,9 +52,9 @@ def _fit(context: Any, builder: Any, value: Any, kind: Any, wanted: Vector) -> A
     return value if count == wanted.count else _pick(builder, value, value, (i % count for i in range(wanted.count)))
 
 
-def _call(builder: Any, name: str, *vectors: Any) -> Any:
+def _call(builder: Any, name: str, *vectors: Any, result: Any = None) -> Any:
     kind = vectors[0].type
-    signature = ir.FunctionType(kind, [kind] * len(vectors))
+    signature = ir.FunctionType(result or kind, [kind] * len(vectors))
     full_name = f"llvm.{name}.v{kind.count}{kind.element.intrinsic_name}"
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), vectors)
 
@@ -84,6 +82,7 @@ def _define(function: Any, emit: Callable[..., Any]) -> None:
 _define(operator.add, lambda b, kind, x, y: b.fadd(x, y) if isinstance(kind.dtype, types.Float) else b.add(x, y))
 _define(operator.sub, lambda b, kind, x, y: b.fsub(x, y))
 _define(operator.mul, lambda b, kind, x, y: b.fmul(x, y))
+_define(operator.truediv, lambda b, kind, x, y: b.fdiv(x, y))
 _define(operator.and_, lambda b, kind, x, y: b.and_(x, y))
 _define(operator.or_, lambda b, kind, x, y: b.or_(x, y))
 _define(operator.lshift, lambda b, kind, x, y: b.shl(x, y))
@@ -100,6 +99,7 @@ def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
 
 
 magnitude = _lanewise(lambda builder, vector: _call(builder, "fabs", vector))
+root = _lanewise(lambda builder, vector: _call(builder, "sqrt", vector))
 set_bits = _lanewise(lambda builder, vector: _call(builder, "ctpop", vector))
 
 
@@ -116,6 +116,38 @@ def _choice(comparison: str) -> Callable[..., Any]:
 
 
 lesser, greater = _choice("<"), _choice(">")
+
+
+@_intrinsic
+def at_least(typing: Any, first: Any, second: Any) -> Any:
+    """1 in each lane where the first vector is at least the second, else 0."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.uitofp(builder.fcmp_ordered(">=", *values), values[0].type)
+
+    return first(first, second), emit
+
+
+@_intrinsic
+def if_less(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """`then if a < b else otherwise`, lane by lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *values[:2]), *values[2:])
+
+    return then(a, b, then, otherwise), emit
+
+
+@_intrinsic
+def least(typing: Any, vector: Any) -> Any:
+    """The smallest lane of a vector that holds no NaN."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        smallest = _call(builder, "vector.reduce.fmin", *values, result=values[0].type.element)
+        smallest.fastmath.add("nnan")
+        return smallest
+
+    return vector.dtype(vector), emit
 
 
 @_intrinsic

@@ -1,0 +1,1 @@
+"""What the Numba kernels of features and classifiers are built from."""
