@@ -38,7 +38,7 @@ def new_images(tmp_path_factory):
 def models(stocked, tmp_path_factory):
     """One of each classifier. Their workspace is gone, and they never saw their images' folder."""
     ws = stocked()
-    study = planned(ws, classifier=list(CLASSIFIERS), preprocess="pca", vigilance=0.7)
+    study = planned(ws, classifier=list(CLASSIFIERS), preprocess="pca", vigilance=0.95)
     fitted = {setting.classifier: fit_model(ws, study, number) for number, setting in enumerate(study.settings)}
     shutil.rmtree(ws.files.root)
     return fitted
