@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from joblib import Parallel, cpu_count, delayed
-from threadpoolctl import threadpool_limits
 
 from ..store import datasets, labels
 from ..store.files import Files, write_whole
@@ -27,6 +26,7 @@ from .images.selection import select_files
 from .images.sheets import Sheet
 from .images.spelling import some
 from .images.thumbnails import thumbnail
+from .workers import one_blas_thread
 from .workspace import Session, checked_name
 
 __all__ = [
@@ -254,7 +254,7 @@ class _Intake:
         threads = min(cpu_count(), _MAX_THREADS)
         size = max(1, min(32, len(files) // (16 * threads)))
         batches = (delayed(self._scan_batch)(files[start : start + size]) for start in range(0, len(files), size))
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             for batch in Parallel(threads, backend="threading", return_as="generator")(batches):
                 results += batch
                 if progress:

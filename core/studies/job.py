@@ -142,7 +142,7 @@ class _Job:
         for processes in (False, True):
             chosen = {p: key for p, key in missing.items() if (study.settings[p[0]].trainer == "minisom") == processes}
             pace = _Pace()
-            tasks = _tasks(study, cohort, data, chosen)
+            tasks = tasks_of(study, cohort, data, chosen)
             for results in pool.map(compute_runs, tasks, shared=data, processes=processes) if chosen else ():
                 if finished := [run for result in results for run in result]:
                     runs.spool(study.db, finished)
@@ -166,7 +166,7 @@ def _ingest(study: Study) -> None:
         runs.ingest(study.db)
 
 
-def _tasks(study: Study, cohort: Cohort, data: StudyData, missing: Keys) -> Iterator[tuple[Any, ...]]:
+def tasks_of(study: Study, cohort: Cohort, data: StudyData, missing: Keys) -> Iterator[tuple[Any, ...]]:
     """One task for each repeat, feature set and preprocessing, by repeat, so that all settings fill evenly."""
     sharing = [(columns(s), s.preprocess, n if s.trainer == "minisom" else -1) for n, s in enumerate(study.settings)]
     groups = defaultdict(list)
