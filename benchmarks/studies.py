@@ -9,6 +9,7 @@ from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from unittest.mock import patch
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -47,10 +48,10 @@ def _from_files(images: Path, workers: int) -> float:
 
 
 def _in_python(images: Path, workers: int) -> float:
-    """The study alone, features included, in a process that has its libraries loaded."""
-    with TemporaryDirectory() as scratch:
-        import_images(ws := open_workspace(scratch), images, "cork")
+    """The same in a process that has its libraries loaded, as the peer's has."""
+    with TemporaryDirectory() as scratch, patch.dict(os.environ, LOKY_MAX_CPU_COUNT=str(workers)):
         start = perf_counter()
+        import_images(ws := open_workspace(scratch), images, "cork")
         run_study(ws, create_study(ws, plan_study(ws, Request("cork", "petrov")), "all"), workers=workers)
         return perf_counter() - start
 
@@ -140,7 +141,7 @@ def rows() -> Iterator[Row]:
         yield Row(f"{work}, `import` and `run` on two workers", peer, two, _peer(images, settings), 15)
         yield Row("The same two commands", "one worker", two, one, 1.7)
         two, one = (min(_in_python(images, workers) for _ in range(TRIES)) for workers in (2, 1))
-        yield Row("The same study from Python, without start-up and import", "one worker", two, one, 1.7)
+        yield Row("The same from Python, from files to stored results", "one worker", two, one, 1.7)
         yield _storing(ws)
 
 

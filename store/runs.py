@@ -44,6 +44,7 @@ def ingest(db: Database) -> None:
         sound = [content for path in paths if xxh3_128_hexdigest(content := path.read_bytes()) == path.stem]
         if tables := [pa.ipc.open_stream(content).read_all() for content in sound]:
             with db.connect(write=True) as connection:
+                connection.execute("SET wal_autocheckpoint = '0KB'")  # Written once, not to the log and then the file.
                 connection.register("spooled", pa.concat_tables(tables))
                 connection.execute(
                     """

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...store.records import ImageRecord
 from ..arrays import Ints
+from ..linking import Links
 
 
 def find_units(images: Sequence[ImageRecord], y: Ints, regions: int) -> tuple[Ints, list[int]]:
@@ -30,20 +31,13 @@ def find_units(images: Sequence[ImageRecord], y: Ints, regions: int) -> tuple[In
 
 
 def _linked(images: Sequence[ImageRecord]) -> Ints:
-    parent = list(range(len(images)))
-
-    def root(i: int) -> int:
-        while parent[i] != i:
-            parent[i] = parent[parent[i]]
-            i = parent[i]
-        return i
-
+    links = Links(len(images))
     first: dict[tuple[str, str], int] = {}
     for i, image in enumerate(images):
         for kind, name in (("copies", image.copy_group), ("specimen", image.specimen)):
             if name is not None:
-                parent[root(i)] = root(first.setdefault((kind, name), i))
-    return np.array([root(i) for i in range(len(images))])
+                links.join(i, first.setdefault((kind, name), i))
+    return np.array(links.lowest())
 
 
 def _pieces(images: Sequence[ImageRecord], regions: int) -> Ints:

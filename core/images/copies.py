@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
 
 from ..arrays import Array, Bools, Floats, Ints
+from ..linking import Links
 from .picture import Picture
 
 _GRID, _MIDDLE, _MIN_SIDE, _DEGREE = 16, 24, 16, 6
@@ -126,10 +126,10 @@ def copy_groups(signatures: Mapping[str, bytes], known: Mapping[str, str]) -> di
     sources = sorted(signatures)
     index = {source: i for i, source in enumerate(sources)}
     records = np.frombuffer(b"".join(signatures[source] for source in sources), _SIGNATURE)
-    sets, tried = DisjointSet(range(len(sources))), set[tuple[int, int]]()
+    sets, tried = Links(len(sources)), set[tuple[int, int]]()
     for source, lowest in known.items():
-        sets.merge(index[source], index[lowest])
-    group = np.array([sets[i] for i in range(len(sources))])
+        sets.join(index[source], index[lowest])
+    group = np.array(sets.lowest())
     fresh = np.array([source not in known for source in sources])
     for one, other in _neighbours(records, group) if fresh.any() else ():
         new = fresh[one] | fresh[other]
@@ -137,11 +137,10 @@ def copy_groups(signatures: Mapping[str, bytes], known: Mapping[str, str]) -> di
             set(zip(np.minimum(one, other)[new].tolist(), np.maximum(one, other)[new].tolist(), strict=True)) - tried
         )
         tried |= untried
-        pairs, before = np.array(sorted(untried), int).reshape(-1, 2), sets.n_subsets
+        pairs = np.array(sorted(untried), int).reshape(-1, 2)
         for start in range(0, len(pairs), _BATCH):
             batch = pairs[start : start + _BATCH]
             for a, b in batch[_are_copies(records[batch[:, 0]], records[batch[:, 1]])].tolist():
-                sets.merge(a, b)
-        if sets.n_subsets < before:
-            group[:] = [sets[i] for i in range(len(sources))]
-    return {sources[i]: sources[lowest] for members in sets.subsets() for lowest in [min(members)] for i in members}
+                sets.join(a, b)
+        group[:] = sets.lowest()
+    return {source: sources[lowest] for source, lowest in zip(sources, group.tolist(), strict=True)}

@@ -82,14 +82,14 @@ class _Test:
 
         arrays: dict[str, Array] = {
             "predicted": prediction.label.astype(np.int16),
-            "node": prediction.node.astype(np.int32),
+            "node": _narrow(prediction.node),
             "distance": prediction.distance.astype(np.float32),
             "novelty": prediction.novelty.astype(np.float32),
             "margin": (own_support(prediction) - prediction.support[np.arange(len(self.y)), self.y]).astype(np.float32),
         }
         if sketch := classifier.sketch():
             arrays |= {f"sketch.{name}": array for name, array in sketch.items()}
-            arrays["train_node"] = classifier.predict(fit.training.X).node.astype(np.int32)
+            arrays["train_node"] = _narrow(classifier.predict(fit.training.X).node)
         measures = dict(classifier.quality())
         if pipeline.setting.novelty != "off":
             arrays["flagged"] = prediction.novelty > pipeline.threshold
@@ -123,6 +123,10 @@ class _Test:
         if len(measures) == 2:
             measures["auroc"] = auroc(novelty[~unknown], novelty[unknown])
         return measures
+
+
+def _narrow(nodes: Ints) -> Ints:
+    return nodes.astype(np.int16 if nodes.max() < 2**15 else np.int32)
 
 
 @cache

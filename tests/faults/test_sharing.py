@@ -117,7 +117,7 @@ def test_reclaiming_shrinks_the_database_and_removes_only_unused_files(grains, t
 
 
 def test_a_backup_made_during_a_study_is_a_workspace_that_resumes(grains, tmp_path, monkeypatch):
-    study, tasks, copied = planned(grains, repeats=6), job._tasks, threading.Event()
+    study, tasks, copied = planned(grains, repeats=6), job.tasks_of, threading.Event()
     record = fitting.keep_model(grains, fitting.fit_model(grains, study, 0), "model")
 
     def pausing(*given):
@@ -131,7 +131,7 @@ def test_a_backup_made_during_a_study_is_a_workspace_that_resumes(grains, tmp_pa
             back_up(grains, tmp_path / "copy")
             copied.set()
 
-    monkeypatch.setattr(job, "_tasks", pausing)
+    monkeypatch.setattr(job, "tasks_of", pausing)
     run_study(grains, study, workers=1, watch=copy_once)
     copy = open_workspace(tmp_path / "copy")
     twin = open_study(copy, "study")

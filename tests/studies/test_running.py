@@ -116,9 +116,9 @@ def test_a_failed_run_is_recorded_stops_no_other_and_is_tried_again(grains, monk
 
 
 def test_a_cancelled_study_keeps_its_runs_and_resumes_to_the_same_results(grains, stocked, monkeypatch):
-    study, tasks = planned(grains, repeats=6), job._tasks
+    study, tasks = planned(grains, repeats=6), job.tasks_of
     with monkeypatch.context() as patch, pytest.raises(job.CancelledError):
-        patch.setattr(job, "_tasks", lambda *given: list(tasks(*given))[:2])
+        patch.setattr(job, "tasks_of", lambda *given: list(tasks(*given))[:2])
         job.run_study(
             grains, study, watch=lambda p: p.phase == "running" and p.done == 2 and cancel_study(grains, study)
         )
