@@ -16,7 +16,7 @@ from ..feature_table import columns
 from ..naming import differing, setting_names, telling
 from ..setting import Setting
 from ..studies.study import Study
-from .results import TIMES, Results, results_of
+from .results import TIMES, Results, factor_columns, results_of
 
 TOLERANCE = 1.0
 """Points of accuracy within which a cheaper setting is as good as the best."""
@@ -49,7 +49,7 @@ class Entry(NamedTuple):
 
     @property
     def score(self) -> "pd.Series":
-        return self.results.table.iloc[self.number]
+        return pd.Series({name: column[self.number] for name, column in self.results.summary.items()})
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class Board:
         place = {key: i for i, key in enumerate(self.marks)}
         kept: dict[tuple[str, Setting], tuple[int, tuple[int, float, int], Entry]] = {}
         for results in sorted(self.results, key=lambda results: results.study != self.focus):
-            study, table = results.study, results.table
+            study, table = results.study, results.summary
             for number, (n, score) in enumerate(zip(table["n"].tolist(), results.merit.tolist(), strict=True)):
                 key = study.splits_key, study.settings[number]
                 if n > (kept[key][0] if key in kept else 0):
@@ -164,12 +164,20 @@ class Board:
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each entry, in order, with its id as the index."""
-        starts = dict(zip(self.results, np.cumsum([0, *(len(r.table) for r in self.results)]), strict=False))
+        starts = dict(zip(self.results, np.cumsum([0, *(len(r.class_counts) for r in self.results)]), strict=False))
         rows = [starts[entry.results] + entry.number for entry in self.entries]
-        table = pd.concat([results.table for results in self.results], ignore_index=True).iloc[rows]
+        scores = {
+            name: np.concatenate([r.summary.get(name, np.full(len(r.class_counts), np.nan)) for r in self.results])[
+                rows
+            ]
+            for name in dict.fromkeys(name for results in self.results for name in results.summary)
+        }
+        numbers = {"number": [entry.number + 1 for entry in self.entries], "setting": list(self.names.values())}
+        table = pd.DataFrame(
+            numbers | factor_columns([entry.setting for entry in self.entries]) | scores, list(self.names)
+        )
         differences = [verdict.difference or Difference(np.nan, np.nan, np.nan, np.nan) for verdict in self.verdicts]
-        return table.set_axis(list(self.names)).assign(
-            setting=list(self.names.values()),
+        return table.assign(
             study=[entry.study.name for entry in self.entries],
             splits=[self.marks[entry.study.splits_key] for entry in self.entries],
             label_version=[entry.study.record.label_version for entry in self.entries],

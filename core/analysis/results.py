@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ...store import runs
-from ..arrays import Floats, Ints
+from ..arrays import Array, Floats, Ints
 from ..errors import InputError
 from ..evaluation.scores import ClassScores, mean_of_known
-from ..setting import FACTORS
+from ..setting import FACTORS, Setting
 from ..studies.study import Study
 
 ALWAYS_SHOWN = ("features", "preprocess", "components", "classifier", "trainer", "topology", "lattice", "epochs")
@@ -31,33 +31,32 @@ class Results:
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each setting: its factors, `n` and its scores. Times are for one run."""
+        numbers = {"number": np.arange(1, len(self.study.settings) + 1), "setting": self.study.setting_names}
+        return pd.DataFrame(numbers | factor_columns(self.study.settings) | self.summary)
+
+    @cached_property
+    def summary(self) -> dict[str, Array]:
+        """The table's columns of scores."""
         accuracy = self.scores["accuracy"]
         n, mean = np.isfinite(accuracy).sum(axis=1), mean_of_known(accuracy)
         pooled = ClassScores.of(self.class_counts)
         with np.errstate(invalid="ignore", divide="ignore"):
             sd = np.sqrt(mean_of_known((accuracy - mean[:, None]) ** 2) * n / (n - 1))
         means = {name: mean_of_known(self.scores[name]) for name in (*TIMES, *OPTIONAL, "n_test")}
-        factors = [setting.factors for setting in self.study.settings]
-        shown = [name for name in FACTORS if name in ALWAYS_SHOWN or any(name in each for each in factors)]
-        return pd.DataFrame(
-            {
-                "number": np.arange(1, len(n) + 1),
-                "setting": self.study.setting_names,
-                **{name: np.array([each.get(name) for each in factors], object) for name in shown},
-                "protocol": self.study.design.protocol,
-                "n": n,
-                "n_test": means["n_test"],
-                "accuracy_mean": mean,
-                "accuracy_sd": sd,
-                "accuracy_min": np.fmin.reduce(accuracy, axis=1),
-                "accuracy_max": np.fmax.reduce(accuracy, axis=1),
-                "unclassified_mean": mean_of_known(self.scores["unclassified"]),
-                "balanced_accuracy": pooled.balanced_accuracy,
-                "macro_f1": pooled.macro_f1,
-                **{name: means[name] for name in OPTIONAL if np.isfinite(means[name]).any()},
-                **{name: means[name] for name in TIMES},
-            }
-        )
+        return {
+            "protocol": np.full(len(n), self.study.design.protocol),
+            "n": n,
+            "n_test": means["n_test"],
+            "accuracy_mean": mean,
+            "accuracy_sd": sd,
+            "accuracy_min": np.fmin.reduce(accuracy, axis=1),
+            "accuracy_max": np.fmax.reduce(accuracy, axis=1),
+            "unclassified_mean": mean_of_known(self.scores["unclassified"]),
+            "balanced_accuracy": pooled.balanced_accuracy,
+            "macro_f1": pooled.macro_f1,
+            **{name: means[name] for name in OPTIONAL if np.isfinite(means[name]).any()},
+            **{name: means[name] for name in TIMES},
+        }
 
     def class_table(self, setting: int) -> pd.DataFrame:
         """Precision, recall and F1 of each class, pooled over the repeats."""
@@ -68,8 +67,8 @@ class Results:
     @property
     def merit(self) -> "pd.Series":
         """What settings are ranked by: mean accuracy; on unseen images, where the test was on training images."""
-        on_training = self.study.design.protocol == "training-images" and "held_out_accuracy" in self.table
-        return self.table["held_out_accuracy" if on_training else "accuracy_mean"]
+        on_training = self.study.design.protocol == "training-images" and "held_out_accuracy" in self.summary
+        return pd.Series(self.summary["held_out_accuracy" if on_training else "accuracy_mean"])
 
     def best(self) -> int:
         if self.merit.isna().all():
@@ -83,6 +82,13 @@ class Results:
         """The finished repeat in the middle by accuracy; the lower of two."""
         repeats = sorted(self.finished_repeats(setting), key=lambda repeat: self.scores["accuracy"][setting, repeat])
         return repeats[(len(repeats) - 1) // 2]
+
+
+def factor_columns(settings: Sequence[Setting]) -> dict[str, Array]:
+    """A column for each factor in use, with None where it does not apply."""
+    factors = [setting.factors for setting in settings]
+    used = set(ALWAYS_SHOWN).union(*factors)
+    return {name: np.array([each.get(name) for each in factors], object) for name in FACTORS if name in used}
 
 
 _remembered: dict[Study, tuple[tuple[int, int], Results]] = {}
@@ -110,6 +116,8 @@ def study_results(study: Study) -> Results:
 
 def failures(study: Study) -> list[tuple[str, str, int]]:
     """(setting, reason, number of runs) for the runs that failed."""
+    if not runs.counts(study.db).get(study.record.id, (0, 0))[1]:
+        return []
     return [(study.setting_names[number], *rest) for number, *rest in runs.failures(study.db, study.record.id)]
 
 
@@ -117,12 +125,11 @@ def _read(studies: Sequence[Study]) -> list[Results]:
     table = runs.scores(studies[0].db, [study.record.id for study in studies])
     column = {name: table[name].to_numpy() for name in table.column_names}
     results = []
-    for place, study in enumerate(studies):
+    ends = np.cumsum(np.bincount(column["study"], minlength=len(studies)))
+    for study, own in zip(studies, np.split(np.argsort(column["study"], kind="stable"), ends[:-1]), strict=True):
         shape = study.record.settings, study.record.repeats
         # The study may have been extended since its record was read.
-        rows = np.flatnonzero(
-            (column["study"] == place) & (column["setting"] < shape[0]) & (column["repeat"] < shape[1])
-        )
+        rows = own[(column["setting"][own] < shape[0]) & (column["repeat"][own] < shape[1])]
         setting, repeat = column["setting"][rows], column["repeat"][rows]
         scores = np.full((len(runs.SCORES), *shape), np.nan)
         scores[:, setting, repeat] = [column[name][rows] for name in runs.SCORES]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from ...core.analysis.methods_text import describe_setting
-from ...core.analysis.results import results_of
+from ...core.analysis.results import study_results
 from ...core.datasets import class_colours, list_datasets
 from ...core.models import fitting
 from ...core.models.model import Model
@@ -67,17 +67,16 @@ def _opened(ws: Session, key: str, model: Model) -> Chosen:
 
 
 def _make(ws: Session) -> None:
-    finished = {r.study.record.id: r for r in results_of(list_studies(ws)) if r.merit.notna().any()}
-    if not finished:
+    if not (studies := {study.record.id: study for study in list_studies(ws)}):
         text.notice("A model is one of a study's settings, fitted on its whole dataset. Launch a study first.")
         return
-    results = finished[
-        choices.pick("Study", {key: r.study.name for key, r in finished.items()}, "from", choices.wanted("study"))
-    ]
-    ranked = results.merit.dropna().sort_values(ascending=False, kind="stable")
+    names = {key: study.name for key, study in studies.items()}
+    results = study_results(studies[choices.pick("Study", names, "from", choices.wanted("study"))])
+    results.best()  # Refuses a study that has no runs yet.
+    ranked = results.merit.dropna().sort_values(ascending=False, kind="stable").to_dict()
     number = st.selectbox(
         "Setting, best first",
-        ranked.index.tolist(),
+        list(ranked),
         format_func=lambda i: f"{results.study.setting_names[i]} ({ranked[i]:.1f} %)",
     )
     name = st.text_input("Model name", placeholder=results.study.name)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ...core.analysis.results import failures, study_results
+from ...core.analysis.results import Results, failures
 from ...core.datasets import open_dataset
 from ...core.limits import MAX_REPEATS
 from ...core.studies import managing
@@ -17,7 +17,8 @@ from ..pictures import score_title
 from .launch_form import fill_from
 
 
-def show_study(ws: Session, study: Study) -> None:
+def show_study(ws: Session, results: Results) -> None:
+    study = results.study
     record, status, key = study.record, study_status(study), study.record.id
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(gap="xxsmall"):
@@ -28,8 +29,10 @@ def show_study(ws: Session, study: Study) -> None:
                 study.protocol.title,
                 f"label version {record.label_version}",
             ]
-            if (accuracy := study_results(study).table["accuracy_mean"]).notna().any():
-                facts.append(f"best {score_title(study).lower()} {accuracy.max():.1f} %")
+            if results.merit.notna().any():
+                facts.append(
+                    f"best {score_title(study).lower()} {results.summary['accuracy_mean'][results.best()]:.1f} %"
+                )
             text.caption("\n".join(filter(None, [" · ".join(facts), record.note])))
         if st.button("Compare", key=f"compare.{key}", icon=":material/leaderboard:"):
             open_comparison(study)

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from texsom.core.analysis.results import results_of
 from texsom.core.studies.study import list_studies
 from texsom.dashboard.parts.gallery import one_page
 from texsom.dashboard.parts.visit import end_page, session
@@ -11,6 +12,6 @@ ws = session()
 st.title("Studies")
 if not (studies := list_studies(ws)):
     end_page("No study has been launched yet.", "launch", "Launch one")
-for study in one_page(studies, "studies", 8):
+for results in results_of(one_page(studies, "studies", 8)):
     with st.container(border=True):
-        show_study(ws, study)
+        show_study(ws, results)
