@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
+from operator import iadd
 from time import thread_time
 from typing import NamedTuple
 
@@ -61,8 +62,8 @@ class FeatureTable:
         """A row for each image at each turn, or with `mean` one row for each image, averaged over the turns."""
         blocks = []
         for same_part in zip(*(columns(setting, int(turn)) for turn in turns), strict=True):
-            turned = [self.values[column][images] for column in same_part]
-            block = sum(turned[1:], turned[0]) / np.float32(len(turned)) if mean else _joined(turned, axis=0)
+            turned = (self.values[column][images] for column in same_part)
+            block = reduce(iadd, turned) / np.float32(len(same_part)) if mean else _joined(list(turned), axis=0)
             index = columns_of(same_part[0].part, setting)
             blocks.append(block if isinstance(index, slice) else block.take(index, axis=1))
         return _joined(blocks, axis=1)

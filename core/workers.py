@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import takewhile
 from typing import Any, TypeVar
@@ -27,6 +27,14 @@ class Workers:
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
             raise InputError(f"jobs must be at least 1, not {self.jobs}.")
+
+    def within_memory(self, task_bytes: int) -> "Workers":
+        """Unless a number was asked for, no more workers than the free memory can hold a task for."""
+        import psutil
+        from joblib import cpu_count
+
+        room = max(1, psutil.virtual_memory().available // max(task_bytes, 1))
+        return replace(self, jobs=room) if self.jobs is None and room < cpu_count() else self
 
     def map(
         self,

@@ -5,6 +5,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..images.picture import Picture
+from ..preprocessing.registry import PREPROCESSINGS
 from ..setting import Setting
 from .registry import FEATURE_SETS, parts
 
@@ -27,9 +28,17 @@ def distinct_values(picture: Picture, part: str, setting: Setting) -> Floats:
 
 
 def columns_of(part: str, setting: Setting) -> Ints | slice:
-    """The index that turns one set's cached values into its features."""
+    """The index that turns one set's cached values into its features.
+
+    PCA and LDA get each repeated value once. The copies would tell them nothing, at many times the cost.
+    """
+    repeats = _repeats(part, setting)
+    return slice(None) if repeats is None or PREPROCESSINGS[setting.preprocess].components else repeats
+
+
+def _repeats(part: str, setting: Setting) -> Ints | None:
     module = FEATURE_SETS[part].load()
-    return module.columns(**factors_of(part, setting)) if hasattr(module, "columns") else slice(None)
+    return module.columns(**factors_of(part, setting)) if hasattr(module, "columns") else None
 
 
 def describe(picture: Picture, setting: Setting, file: str = "The image") -> Floats:
@@ -42,8 +51,10 @@ def describe(picture: Picture, setting: Setting, file: str = "The image") -> Flo
 
 def feature_names(setting: Setting) -> list[str]:
     """A name for each value that `describe` gives."""
-    return [
-        name
-        for part in parts(setting.features)
-        for name in FEATURE_SETS[part].load().names(**factors_of(part, setting))
-    ]
+    names: list[str] = []
+    for part in parts(setting.features):
+        own, repeats = FEATURE_SETS[part].load().names(**factors_of(part, setting)), _repeats(part, setting)
+        if repeats is not None and isinstance(columns_of(part, setting), slice):
+            own = [own[first] for first in np.unique(repeats, return_index=True)[1]]
+        names += own
+    return names

@@ -26,6 +26,7 @@ from ..feature_table import ALL_TURNS, columns, needed_columns
 from ..packing import digest
 from ..workers import HEARTBEAT_SECONDS, Workers, open_workers
 from ..workspace import Session, open_workspace
+from .planning import feature_count
 from .runs import ALGORITHM_VERSION, StudyData, Wanted, compute_runs
 from .study import Cohort, Study, open_study
 
@@ -33,6 +34,8 @@ T = TypeVar("T")
 Keys = dict[tuple[int, int], str]
 
 INGEST_SECONDS = 10
+BYTES_A_VALUE = 24
+"""What a task holds for each feature of each image: the rows, their scaled form, and working copies."""
 
 
 class CancelledError(TexsomError):
@@ -138,6 +141,8 @@ class _Job:
         )
 
         data = StudyData(study.record.id, table, cohort.y, cohort.units)
+        widest = max(feature_count(study.settings[number]) for number in {number for number, _ in missing})
+        pool = pool.within_memory(BYTES_A_VALUE * widest * (len(split.trained) + len(split.tested)))
         done, ingested = study.total - len(missing), monotonic()
         for processes in (False, True):
             chosen = {p: key for p, key in missing.items() if (study.settings[p[0]].trainer == "minisom") == processes}

@@ -185,12 +185,12 @@ def _most_components(setting: Setting, kind: str, images: int, classes: int) -> 
 
 
 def feature_count(setting: Setting) -> int:
-    return sum(_width(column) for column in columns(setting))
+    return sum(_width(column, setting.preprocess) for column in columns(setting))
 
 
 @cache
-def _width(column: Column) -> int:
-    return len(feature_names(column.setting))
+def _width(column: Column, preprocess: str) -> int:
+    return len(feature_names(column.setting.but(preprocess=preprocess)))
 
 
 def _class_units(sample: Sample, units: Ints) -> Mapping[str, Ints]:

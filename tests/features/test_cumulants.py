@@ -6,7 +6,9 @@ from image_files import read_picture
 
 from benchmarks import reference_features as reference
 from texsom.core.features import cumulants
+from texsom.core.features.extraction import describe, feature_names
 from texsom.core.images.picture import Picture
+from texsom.core.setting import Setting
 
 
 def matrix(pixels, lags=64, segment=128):
@@ -78,3 +80,11 @@ def test_signs_ignore_brightness_and_gain_and_flip_in_a_negative(texture):
 @pytest.mark.parametrize("segment", [7, 128, 300])
 def test_a_flat_image_gives_exact_zeros(segment):
     assert not matrix(np.full((20, 33), 100.3), 5, segment).any()
+
+
+def test_components_are_given_each_repeated_value_once_under_its_own_name():
+    picture = Picture(np.random.default_rng(0).integers(256, size=(20, 30)))
+    whole, once = (Setting(features="entropy+cumulants", lags=3, preprocess=name) for name in ("zscore", "lda"))
+    named = dict(zip(feature_names(whole), describe(picture, whole), strict=True))
+    assert (len(named), len(feature_names(once))) == (1 + 49, 1 + 16)
+    assert describe(picture, once).tolist() == [named[name] for name in feature_names(once)]

@@ -1,5 +1,6 @@
 import os
 import threading
+from types import SimpleNamespace
 
 import pytest
 from studies.quick import DEADLINE, wait_for
@@ -64,3 +65,10 @@ def test_too_few_jobs_are_refused(jobs):
 def test_a_worker_process_that_dies_gives_a_message():
     with pytest.raises(TexsomError, match="lack of memory"):
         list(Workers(2).map(os._exit, [(1,)], processes=True))
+
+
+def test_workers_are_limited_to_what_memory_holds_unless_a_number_is_given(monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=1000))
+    monkeypatch.setattr("joblib.cpu_count", lambda: 8)
+    assert [Workers().within_memory(size).jobs for size in (10, 300, 5000)] == [None, 3, 1]
+    assert Workers(6).within_memory(5000).jobs == 6
