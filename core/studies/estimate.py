@@ -12,11 +12,11 @@ from .study import list_studies
 
 # Seconds on one core of a desktop processor of 2025.
 START = 1.5
-RUN = 0.0006
+RUN = 0.0003
 DECODE_PIXEL = 8e-9
-FEATURE_PIXEL = {"cumulants": 6e-8, "multiscale": 4e-8}
+FEATURE_PIXEL = {"cumulants": 4e-8, "multiscale": 5e-8}
 OTHER_FEATURE_PIXEL = 6e-9
-PRODUCT = 5e-11
+PRODUCT = 2.4e-11
 """One multiplication and addition within a matrix product."""
 MINISOM_STEP = 3e-5
 ORDERING_EPOCHS = 100
