@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from texsom import Workspace
+from texsom.core.classifiers.registry import CLASSIFIERS
 from texsom.core.tables import brief, to_markdown
 
 DATASETS = ("neu", "kth-tips", "uhcs")
@@ -47,6 +48,11 @@ def rotation(workspace: Workspace) -> None:
     print("rotation", to_markdown(brief(turned)), sep="\n")
 
 
+def false_alarms(workspace: Workspace) -> None:
+    every = workspace.run("neu", "flags", classifier=list(CLASSIFIERS), novelty="flag", repeats=4)
+    print("false alarms", to_markdown(brief(every)), sep="\n")
+
+
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         data, workspace = Path(os.environ["TEXSOM_TEST_DATA"]), Workspace(scratch)
@@ -55,3 +61,4 @@ if __name__ == "__main__":
         petrov(workspace)
         akhmetshin(workspace, data)
         rotation(workspace)
+        false_alarms(workspace)

@@ -24,7 +24,9 @@ def test_scores_agree_with_scikit_learn(pairs):
     actual, predicted = np.array(pairs).T
     tested = np.unique(actual)
     scores = ClassScores.of(class_counts(actual, predicted, 5))
-    theirs = metrics.precision_recall_fscore_support(actual, predicted, labels=tested, zero_division=np.nan)
+    theirs = metrics.precision_recall_fscore_support(
+        actual, predicted, labels=tested, average=None, zero_division=np.nan
+    )
     np.testing.assert_allclose([scores.precision[tested], scores.recall[tested], scores.f1[tested]], theirs[:3])
     assert scores.macro_f1 == pytest.approx(theirs[2].mean())
     assert scores.balanced_accuracy == pytest.approx(100 * theirs[1].mean())

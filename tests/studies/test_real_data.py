@@ -46,3 +46,21 @@ def test_akhmetshins_protocol_gives_the_papers_figures_and_says_little_about_new
     print(results[["setting", "accuracy_mean", "accuracy_sd", "held_out_accuracy"]].to_string())
     cumulants, _, sgld = results.accuracy_mean
     assert min(cumulants, sgld) >= 93 and (results.held_out_accuracy < 60).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "independent", "tolerance", "default"),
+    [
+        ("neu", [72.1, 91.5, 90.4, 96.2], 2, 99.85),
+        ("kth-tips", [52.5, 73.0, 66.6, 84.4], 2, 99.8),
+        ("uhcs", [52.1, 62.0, 62.1, 67.9], 4, 84),
+    ],
+)
+def test_petrovs_recipe_matches_an_independent_numpy_version_and_the_default_beats_it(
+    real_data, tmp_path, name, independent, tolerance, default
+):
+    ws = texsom.Workspace(tmp_path)
+    ws.import_images(real_data / name, name)
+    results = ws.run(name, "paper", preset="petrov", preprocess="none,zscore,pca,lda", epochs=250, repeats=48)
+    assert results.accuracy_mean.tolist() == pytest.approx(independent, abs=tolerance)
+    assert ws.run(name, "default", repeats=48, seed=77).accuracy_mean[0] >= default
