@@ -190,6 +190,7 @@ def import_images(
         intake.drop_unused(Contents({**old.images, **merger.changes.images}))
     sheet, now = labelling.sheet, {**old.labels, **merger.changes.labels}.values()
     counts = Counter(label.name for label in now if label.name and label.status in ("given", "confirmed"))
+    held = [f"The dataset {name!r} already existed, with {len(old.images):,} images."] if old.images else []
     return ImportReport(
         dataset=name,
         imported=merger.imported,
@@ -199,7 +200,7 @@ def import_images(
         images=added,
         classes=dict(sorted(counts.items())),
         conflicts=merger.conflicts,
-        notes=[labelling.origin, *notes, *labelling.notes, *scale_notes, *merger.notes],
+        notes=[labelling.origin, *held, *notes, *labelling.notes, *scale_notes, *merger.notes],
         rows_without_image=sheet.rows_without_image if sheet else (),
         images_without_row=labelling.images_without_row,
         ambiguous_names=sheet.ambiguous_names if sheet else (),

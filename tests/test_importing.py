@@ -132,7 +132,7 @@ def test_12_bit_data_shares_one_scale_which_a_later_image_cannot_exceed(bench):
     assert np.allclose(bench.pictures("dark.png")[0].grey, texture(0) / 32, atol=0.2)
     (refused,) = bench.add({"later.png": np.vstack([deep * 4, bar])}, crop=crop).rejected
     assert refused.file == "later.png"
-    assert "beyond the grey scale of 0 to 4095; --full-scale" in refused.reason
+    assert "beyond the grey scale of 0 to 4095; --full-scale 16383 widens" in refused.reason
     assert bench.add(crop=crop, full_scale=16383).imported == ["later.png"]
     with pytest.raises(InputError, match="can only raise"):
         bench.add(crop=crop, full_scale=4095)
@@ -243,3 +243,9 @@ def test_uhcs_takes_its_sheet(bench, real_data):
     assert (report.images, report.classes["spheroidite"], len(report.classes)) == (598, 372, 6)
     assert len({image.specimen for image in bench.images.values()}) == 37
     assert json.loads(bench.images["images/micrograph2.png"].extras)["magnification"] == "1964X"
+
+
+def test_adding_to_a_dataset_is_said_in_case_the_name_was_a_slip(bench):
+    said = "The dataset 'd' already existed, with 2 images."
+    assert not any("existed" in note for note in bench.add({"a/1.png": 1, "b/2.png": 2}).notes)
+    assert said in bench.add({"a/3.png": 3}).notes

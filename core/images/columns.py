@@ -1,26 +1,17 @@
 """Finding the header of a label sheet, and the columns of files, labels and specimens."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import InputError
-from .find import IMAGE_SUFFIXES, suffix_of
+from .find import IMAGE_SUFFIXES
+from .headings import FILE, FOLDER, LABEL, NEVER_LABEL, SPECIMEN, key
 from .matching import FileIndex
 from .options import ImportOptions
+from .paths import suffix_of
 from .spelling import some
 from .tables import Table
 
-_FILE = re.compile(r"(image|img|file|picture|photo|micrograph|datei|bild|fichier|archivo|imagen|файл)*(name|path|id)?")
-_LABEL = re.compile(
-    r"((class|label|category)(es|s)?)+(name)?|klasse|kategorie|classe|catégorie|clase|categor[ií]a|etiqueta|étiquette"
-    r"|etichetta|класс|метка"
-)
-_SPECIMEN = re.compile(
-    r"(specimen|sample|probe|échantillon|éprouvette|muestra|campione|amostra|образец)(s|id|name|no|nr|number|key)?"
-)
-_FOLDER = re.compile(r"(sub)?(folder|dir|directory)(name)?|split|ordner|dossier|carpeta")
-_NEVER_LABEL = re.compile(r"(mag(nification)?|scale|detector|width|height|date|time|notes?|comments?|remarks?|index)")
 _PROBE_ROWS = 2000
 
 
@@ -42,14 +33,6 @@ class Columns:
     label: int | None
     specimen: int | None
     folder: int | None
-
-
-def _key(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.casefold())
-
-
-def _is(word: re.Pattern[str], heading: str) -> bool:
-    return bool(_key(heading) and word.fullmatch(_key(heading)))
 
 
 def images_named(table: Table, index: FileIndex) -> list[int]:
@@ -77,7 +60,7 @@ def find_columns(
     def named(option: str, wanted: str | None) -> int | None:
         if not wanted:
             return None
-        for same in (str.strip, _key):
+        for same in (str.strip, key):
             if hits := [i for i in filled if same(names[i]) == same(wanted)]:
                 return hits[0]
         raise ColumnChoiceError(f"{sheet} has no column {wanted!r} for {option}. It has {some(offered, 20)}.", offered)
@@ -89,34 +72,36 @@ def find_columns(
             raise ColumnChoiceError(message, offered)
         return candidates[0] if candidates else None
 
-    no_specimen = _key(options.specimen_column or "") == "none"
+    no_specimen = key(options.specimen_column or "") == "none"
     file = named("--file-column", options.file_column)
     label = named("--label-column", options.label_column)
     specimen = None if no_specimen else named("--specimen-column", options.specimen_column)
     if file is None:
-        file = only(_file_columns(rows, header, counts, index), "file") or 0
+        file = only(_file_columns(rows, header, counts, index), "file")
+    if file is None:
+        raise ColumnChoiceError(f"No column of {sheet} names the images. Choose one with --file-column.", offered)
     free = [i for i in filled if i not in (file, label, specimen) and any(row[i] for row in rows)]
-    specimens, folders = ([i for i in free if _is(word, header[i])] for word in (_SPECIMEN, _FOLDER))
+    specimens, folders = ([i for i in free if word.fits(header[i])] for word in (SPECIMEN, FOLDER))
     if specimen is None and not no_specimen and not options.specimen_pattern:
         specimen = only(specimens, "specimen")
     if label is None and options.labels_from == "auto" and not options.label_pattern:
-        labels = [i for i in filled if i not in (file, specimen) and _is(_LABEL, header[i])]
+        labels = [i for i in filled if i not in (file, specimen) and LABEL.fits(header[i])]
         others = [i for i in free if i not in specimens + folders and 2 * counts[i] <= counts[file]]
-        others = [i for i in others if not _is(_NEVER_LABEL, header[i])]
+        others = [i for i in others if not NEVER_LABEL.fits(header[i])]
         label = only(labels or (others if need_label else []), "label")
     return Columns(names, start, file, label, specimen, folders[0] if folders else None)
 
 
 def _header(table: Table, file: int, index: FileIndex, options: ImportOptions) -> tuple[list[str], int]:
     """The header and the row after it. Titles, the header and rows of lost files lie above the first image."""
-    given = {_key(name) for name in (options.file_column, options.label_column, options.specimen_column) if name}
+    given = {key(name) for name in (options.file_column, options.label_column, options.specimen_column) if name}
 
     def words(row: list[str]) -> int:
-        return sum(_key(cell) in given or any(_is(word, cell) for word in (_FILE, _LABEL, _SPECIMEN)) for cell in row)
+        return sum(key(cell) in given or any(word.fits(cell) for word in (FILE, LABEL, SPECIMEN)) for cell in row)
 
     def is_data(row: list[str]) -> bool:
         # A heading such as `image` also fits a file called image.png.
-        return suffix_of(row[file]) in IMAGE_SUFFIXES or (bool(index.match(row[file])) and not _is(_FILE, row[file]))
+        return suffix_of(row[file]) in IMAGE_SUFFIXES or (bool(index.match(row[file])) and not FILE.fits(row[file]))
 
     first = next((i for i, row in enumerate(table.rows) if is_data(row)), len(table.rows))
     least = min(2, max(sum(map(bool, row)) for row in table.rows))
@@ -135,11 +120,13 @@ def _names(header: list[str]) -> tuple[str, ...]:
 
 def _file_columns(rows: list[list[str]], header: list[str], counts: list[int], index: FileIndex) -> list[int]:
     """The columns that could name the files. A running number also fits files called 1.png, 2.png and so on."""
+    # So do classes called 1, 2 and 3.
+    counts = [0 if LABEL.fits(heading) else count for heading, count in zip(header, counts, strict=True)]
     candidates = [i for i, count in enumerate(counts) if 2 * count > max(counts)]
-    if len(candidates) == 1:
+    if len(candidates) <= 1:
         return candidates
     candidates = [i for i in candidates if any(suffix_of(row[i]) in IMAGE_SUFFIXES for row in rows)] or candidates
-    candidates = [i for i in candidates if _is(_FILE, header[i])] or candidates
+    candidates = [i for i in candidates if FILE.fits(header[i])] or candidates
     found = {
         i: [m.files[0] if (m := index.match(row[i])) and len(m.files) == 1 else None for row in rows]
         for i in candidates

@@ -3,8 +3,12 @@
 A signature holds two small grids of mean grey levels: one over the whole picture and one over its middle. Copies agree
 in the first to within what JPEG changes. Different pictures behind one vignette, or nearly flat ones, do so too, and
 the fine detail of the second tells those apart.
+
+Different pieces of a regular pattern, such as a grating, and tiny pictures of an edge can differ by less than JPEG
+changes. Only their number gives them away: a picture has eight turns, but a pattern has any number of pieces.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
@@ -19,6 +23,8 @@ _SIGNATURE = np.dtype([("sides", "<i4", 2), ("grid", "<f4", (_GRID, _GRID)), ("m
 _JPEG_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _ORDERINGS, _WINDOW, _BATCH = 24, 6, 2048
 _FLAT = 0.01
+_PEAKS, _REGULAR = 32, 0.9
+_MAX_VERSIONS = 9  # An original, and each of its eight turns saved as JPEG.
 
 
 def signature(picture: Picture) -> bytes:
@@ -80,8 +86,16 @@ def _correlation(a: Floats, b: Floats) -> Floats:
     return np.asarray((a * b).mean(axis=(1, 2)) / np.maximum(_size(a) * _size(b), _FLAT**2))
 
 
-def _are_copies(a: Array, b: Array) -> Bools:
-    """For pairs of signatures, whether some turn of the second is the first."""
+def _is_simple(records: Array) -> Bools:
+    """Whether a picture is tiny, or a few frequencies hold nearly all of its detail."""
+    taper = np.hanning(_MIDDLE + 2)[1:-1]
+    power = np.abs(np.fft.fft2(records["middle"] * np.outer(taper, taper))).reshape(-1, _MIDDLE**2) ** 2
+    regular = np.sort(power)[:, -_PEAKS:].sum(axis=1) > _REGULAR * power.sum(axis=1)
+    return np.asarray(regular | (records["sides"][:, 0] < 2 * _MIDDLE))
+
+
+def _compare(a: Array, b: Array) -> tuple[Bools, Bools]:
+    """For pairs of signatures, whether some turn of the second is the first: nearly, and without any loss."""
     first, second = (side["grid"] - side["grid"].mean(axis=(1, 2), keepdims=True) for side in (a, b))
     sizes = np.maximum(_size(first), _FLAT), np.maximum(_size(second), _FLAT)
     # Another depth may bring another contrast, so both are compared at the higher one.
@@ -89,7 +103,7 @@ def _are_copies(a: Array, b: Array) -> Bools:
     first, second = first * (contrast / sizes[0])[:, None, None], second * (contrast / sizes[1])[:, None, None]
     # JPEG's errors average out over a cell, so small cells get more room.
     tolerance = 2.0 + 20 * _GRID / a["sides"][:, 0]
-    copies = np.zeros(len(a), bool)
+    copies, exact = np.zeros((2, len(a)), bool)
     for grids, middles in zip(_turns(second), _turns(b["middle"]), strict=True):
         error = first - grids
         near = np.flatnonzero((np.abs(error).max(axis=(1, 2)) <= tolerance) & (_size(error) <= tolerance / 4))
@@ -98,7 +112,8 @@ def _are_copies(a: Array, b: Array) -> Bools:
         fine, blank = _correlation(one, other), np.maximum(_size(one), _size(other)) < _FLAT
         # JPEG wipes out much of a faint texture, but then leaves the coarse grid nearly as it was.
         copies[near] |= np.where(blank, coarse > 0.999, (fine > 0.35) & (coarse + fine > 1.35))
-    return copies
+        exact[near] |= np.where(blank, coarse, fine) > 0.99999
+    return copies, exact
 
 
 def _neighbours(records: Array, group: Ints) -> Iterator[tuple[Ints, Ints]]:
@@ -126,7 +141,7 @@ def copy_groups(signatures: Mapping[str, bytes], known: Mapping[str, str]) -> di
     sources = sorted(signatures)
     index = {source: i for i, source in enumerate(sources)}
     records = np.frombuffer(b"".join(signatures[source] for source in sources), _SIGNATURE)
-    sets, tried = Links(len(sources)), set[tuple[int, int]]()
+    sets, tried, doubtful = Links(len(sources)), set[tuple[int, int]](), []
     for source, lowest in known.items():
         sets.join(index[source], index[lowest])
     group = np.array(sets.lowest())
@@ -140,7 +155,22 @@ def copy_groups(signatures: Mapping[str, bytes], known: Mapping[str, str]) -> di
         pairs = np.array(sorted(untried), int).reshape(-1, 2)
         for start in range(0, len(pairs), _BATCH):
             batch = pairs[start : start + _BATCH]
-            for a, b in batch[_are_copies(records[batch[:, 0]], records[batch[:, 1]])].tolist():
+            alike, exact = _compare(records[batch[:, 0]], records[batch[:, 1]])
+            sure = exact[alike] | ~_is_simple(records[batch[alike, 0]])
+            for a, b in batch[alike][sure].tolist():
                 sets.join(a, b)
+            doubtful += batch[alike][~sure].tolist()
         group[:] = sets.lowest()
-    return {source: sources[lowest] for source, lowest in zip(sources, group.tolist(), strict=True)}
+    for a, b in _uncrowded(group[np.array(doubtful, int)].tolist(), len(sources)):
+        sets.join(a, b)
+    return {source: sources[lowest] for source, lowest in zip(sources, sets.lowest(), strict=True)}
+
+
+def _uncrowded(pairs: list[list[int]], count: int) -> list[list[int]]:
+    """The pairs that do not link more pictures than one picture has versions."""
+    crowds = Links(count)
+    for a, b in pairs:
+        crowds.join(a, b)
+    crowd = crowds.lowest()
+    sizes = Counter(crowd)
+    return [pair for pair in pairs if sizes[crowd[pair[0]]] <= _MAX_VERSIONS]

@@ -18,55 +18,19 @@ from typing import IO
 from ..errors import InputError
 from ..limits import MAX_FILE_BYTES
 from .decode import SIGNATURE_BYTES, check_signature, looks_like_image
-from .paths import readable_name, relative_name
-from .zips import ZIP_ERRORS, open_zip, zipped_files
+from .paths import readable_name, relative_name, suffix_of
+from .zips import ZIP_ERRORS, name_notes, open_zip, zipped_files
 
-IMAGE_SUFFIXES = frozenset(
-    [
-        "png",
-        "apng",
-        "jpg",
-        "jpeg",
-        "jpe",
-        "jfif",
-        "tif",
-        "tiff",
-        "btf",
-        "bmp",
-        "dib",
-        "gif",
-        "webp",
-        "pnm",
-        "pbm",
-        "pgm",
-        "ppm",
-        "pfm",
-    ]
-)
-SHEET_SUFFIXES = frozenset(["csv", "tsv", "xlsx", "xlsm", "xls", "ods"])
+IMAGE_SUFFIXES = frozenset({
+    "png", "apng", "jpg", "jpeg", "jpe", "jfif", "tif", "tiff", "btf", "bmp", "dib", "gif", "webp", "pnm", "pbm", "pgm",
+    "ppm", "pfm",
+})  # fmt: skip
+_SHEET_SUFFIXES = frozenset({"csv", "tsv", "xlsx", "xlsm", "xls", "ods"})
 # Camera raw files begin like TIFFs, and would be read as their previews.
-_FOREIGN_SUFFIXES = frozenset(
-    [
-        "arw",
-        "avif",
-        "cr2",
-        "cr3",
-        "czi",
-        "dcm",
-        "dm3",
-        "dm4",
-        "dng",
-        "heic",
-        "heif",
-        "jp2",
-        "jxl",
-        "lif",
-        "nd2",
-        "nef",
-        "orf",
-        "psd",
-    ]
-)
+_FOREIGN_SUFFIXES = frozenset({
+    "arw", "avif", "cr2", "cr3", "czi", "dcm", "dm3", "dm4", "dng", "heic", "heif", "jp2", "jxl", "lif", "nd2", "nef",
+    "orf", "psd",
+})  # fmt: skip
 _SYSTEM_NAMES = frozenset({"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "@eadir", "$recycle.bin"})
 
 
@@ -116,12 +80,7 @@ class Found:
     sheets: list[FoundFile]
     wrapper: str | None = None
     """A ZIP's own name, which a folder inside it often repeats."""
-
-
-def suffix_of(file: str) -> str:
-    """The extension in lower case, without its dot."""
-    _, dot, suffix = file.rpartition("/")[2].rpartition(".")
-    return suffix.lower() if dot else ""
+    notes: tuple[str, ...] = ()
 
 
 @contextmanager
@@ -134,7 +93,9 @@ def find_files(path: str | Path, workspace: Path | None = None) -> Iterator[Foun
                 found = _sorted_out(_walk(path, workspace))
             elif suffix_of(path.name) == "zip":
                 archive = stack.enter_context(open_zip(path, path.name))
-                found = replace(_sorted_out(_members(archive)), wrapper=readable_name(path.stem))
+                found = replace(
+                    _sorted_out(_members(archive)), wrapper=readable_name(path.stem), notes=name_notes(archive)
+                )
             else:
                 found = _sorted_out([_on_disk(readable_name(path.name), str(path))])
         except FileNotFoundError:
@@ -164,7 +125,7 @@ def _sorted_out(entries: Iterable[FoundFile | Skipped]) -> Found:
         else:
             reason = "a ZIP file; import it by itself" if suffix == "zip" else "not an image"
             found.ignored.append(Skipped(entry.file, reason))
-            if suffix in SHEET_SUFFIXES:
+            if suffix in _SHEET_SUFFIXES:
                 found.sheets.append(entry)
     return found
 

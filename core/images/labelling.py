@@ -3,16 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from ..errors import InputError
-from ..limits import MAX_CLASSES, MAX_SHEET_BYTES
-from .columns import ColumnChoiceError
+from ..limits import MAX_CLASSES
 from .find import Found
-from .layout import class_folders, folder_labels, look_like_classes, name_labels, pattern_values
-from .matching import FileIndex
+from .layout import class_folders, folder_labels, lettered_classes, look_like_classes, name_labels, pattern_values
 from .options import ImportOptions
-from .sheets import Facts, Sheet, UnrelatedSheetError, read_sheet
+from .sheet_choice import given_sheet, lone_sheet
+from .sheets import Facts, Sheet
 from .spelling import some, spellings
 
 
@@ -33,8 +31,8 @@ def label_files(found: Found, files: Sequence[str], options: ImportOptions, clas
     every = [image.file for image in found.images]
     folders = class_folders(every, found.wrapper)
     has_classes = len({parts[0] for parts in folders.values()}) > 1
-    notes: list[str] = []
-    sheet = _given_sheet(every, options) if options.labels else _lone_sheet(found, every, options, has_classes, notes)
+    notes = list(found.notes)
+    sheet = given_sheet(every, options) if options.labels else lone_sheet(found, every, options, has_classes, notes)
     facts = {file: sheet.facts.get(file, Facts()) if sheet else Facts() for file in files}
 
     if sheet and sheet.label_column and options.labels_from == "auto" and not options.label_pattern:
@@ -59,6 +57,15 @@ def label_files(found: Found, files: Sequence[str], options: ImportOptions, clas
         specimens_from = f"the pattern {options.specimen_pattern}"
     elif not specimens_from and labels_from == "class folders" and any(parts[1:] for parts in folders.values()):
         notes.append("There are two levels of folders. If one names specimens, say so with --specimen-pattern.")
+    elif (
+        not specimens_from and labels_from == "file names" and (rival := lettered_classes(class_counts(facts.values())))
+    ):
+        notes.append(
+            f"If the last letter of {some(rival, 3)} names a specimen, give --label-pattern "
+            "'([^/]+?)[-_][a-z][-_][^/]*$' and --specimen-pattern '([^/]+?[-_][a-z])[-_][^/]*$'."
+        )
+    elif not specimens_from and sheet and not options.specimen_column and (others := sheet.other_columns):
+        notes.append(f"If a column of {sheet.name} names specimens, say so with --specimen-column: {some(others)}.")
 
     facts = _one_spelling(facts, classes)
     rowless = tuple(file for file in files if file not in sheet.facts) if sheet else ()
@@ -67,57 +74,6 @@ def label_files(found: Found, files: Sequence[str], options: ImportOptions, clas
     origin = f"Labels come from {labels_from}." if labelled else "The images have no labels."
     origin += f" Specimens come from {specimens_from}." if specimens_from else ""
     return Labelling(facts, origin, sheet, rowless, tuple(notes))
-
-
-def _given_sheet(files: Sequence[str], options: ImportOptions) -> Sheet:
-    path = Path(options.labels or "").expanduser()
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(MAX_SHEET_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"The label sheet {path} cannot be read: {error.strerror}.") from None
-    sheet = read_sheet(path.name, data, FileIndex(files), options)
-    if not sheet.facts:
-        raise InputError(
-            f"Every name in {path.name} fits several images: {some(sheet.ambiguous_names, 2)}. Add the folder or the "
-            "extension to the names."
-        )
-    return sheet
-
-
-def _lone_sheet(
-    found: Found, files: Sequence[str], options: ImportOptions, has_classes: bool, notes: list[str]
-) -> Sheet | None:
-    """The one sheet among the images that names them. Where class folders would do, a doubtful one gives a note."""
-    asked = options.file_column or options.label_column or options.specimen_column or options.worksheet
-    optional = not asked and (has_classes or bool(options.label_pattern) or options.labels_from != "auto")
-    index = FileIndex(files if found.sheets else ())
-    sheets, errors = [], {}
-    for entry in found.sheets:
-        try:
-            sheets.append(read_sheet(entry.file, entry.head(MAX_SHEET_BYTES + 1), index, options, not optional))
-        except UnrelatedSheetError:
-            notes.append(f"{entry.file} names none of the images and is not used.")
-        except InputError as error:
-            errors[entry.file] = error
-    if optional:
-        notes += [f"{file} is not used. {error}" for file, error in errors.items()]
-        if len(sheets) == 1 and 2 * len(sheets[0].facts) >= len(files):
-            return sheets[0]
-        if sheets:
-            notes.append(f"To take labels or specimens from {some(s.name for s in sheets)}, name one with --labels.")
-        return None
-    rivals = [sheet.name for sheet in sheets] + [f for f, e in errors.items() if isinstance(e, ColumnChoiceError)]
-    if len(rivals) > 1:
-        raise InputError(
-            f"Several sheets name the images: {some(rivals)}. Choose one with --labels, or none with --labels-from."
-        )
-    if errors and not sheets:
-        raise next(iter(errors.values()))
-    if asked and not sheets:
-        raise InputError("A column or worksheet is named, but there is no label sheet. Name one with --labels.")
-    notes += [f"{file} is not used. {error}" for file, error in errors.items()]
-    return sheets[0] if sheets else None
 
 
 def _against_folders(facts: Mapping[str, Facts], folders: Mapping[str, tuple[str, ...]]) -> list[str]:

@@ -2,27 +2,28 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ..errors import InputError
+from .paths import stem_of
 from .spelling import some, tidy
 
 _SPLIT = r"(.*[_\- ])?({})([_\- ]?(set|data|images?|imgs))?"
 _TRAIN = re.compile(_SPLIT.format("train|training"), re.IGNORECASE)
 _ANY_SPLIT = re.compile(_SPLIT.format("train|training|test|testing|val|valid|validation|eval|dev"), re.IGNORECASE)
-_CONTAINER = re.compile(r"(jpeg)?images?|imgs?|pictures|photos|micrographs|data|dataset", re.IGNORECASE)
-_NO_CLASS = re.compile(r"unlabell?ed|unsorted", re.IGNORECASE)
-_SPECIMEN = re.compile(r"(sample|specimen|batch|day|run|set|session|slide)([_\- ]?\d+|[_\- ]\w)", re.IGNORECASE)
-_NUMBERED = re.compile(r"(.*?[^\W\d_].*?)[\s_.\-]*\(?\d+\)?")
-_CAMERA = re.compile(
-    r"_?(img|image|dsc[nf]?|pxl|p|pic|photo|scan|frame|tile|micrograph|sample)([\W\d_]*)", re.IGNORECASE
+_CONTAINER = re.compile(
+    r"(jpeg)?images?|imgs?|pictures|photos|micrographs|bilder|im[aá]genes|data|dataset", re.IGNORECASE
 )
-
-
-def stem_of(file: str) -> str:
-    """The file's name without folder and extension."""
-    name = file.rpartition("/")[2]
-    return name.rpartition(".")[0] or name
+_NO_CLASS = re.compile(r"unlabell?ed|unsorted", re.IGNORECASE)
+_SPECIMEN = re.compile(
+    r"(sample|specimen|probe|échantillon|muestra|batch|day|run|set|session|slide)([_\- ]?\d+|[_\- ]\w)", re.IGNORECASE
+)
+_NUMBERED = re.compile(r"(.*?[^\W\d_].*?)[\s_.\-]*\(?\d+\)?")
+_LETTER = re.compile(r"[_\-][a-z]")
+_COUNTED = re.compile(r"(.+?)((?:[_\-][a-z]\d+)+)")
+_CAMERA = re.compile(
+    r"_?(img|image|dsc[nf]?|pxl|p|pic|photo|foto|bild|scan|frame|tile|micrograph|sample)([\W\d_]*)", re.IGNORECASE
+)
 
 
 def pattern_values(files: Sequence[str], pattern: str, option: str) -> dict[str, str]:
@@ -74,8 +75,24 @@ def folder_labels(folders: dict[str, tuple[str, ...]]) -> dict[str, str]:
 
 def name_labels(files: Sequence[str]) -> dict[str, str]:
     """`pitted_surface` for `pitted_surface_12.jpg`. A camera's `IMG_0012.jpg` gives nothing."""
-    matches = {file: _NUMBERED.fullmatch(tidy(stem_of(file))) for file in files}
-    return {file: match[1] for file, match in matches.items() if match and not _CAMERA.fullmatch(match[1])}
+    stems = {file: tidy(stem_of(file)) for file in files}
+    labels = {
+        file: match[1]
+        for file, stem in stems.items()
+        if (match := _NUMBERED.fullmatch(stem)) and not _CAMERA.fullmatch(match[1])
+    }
+    # In `canvas1-a-p001-r030`, letters that stand before the numbers of every name belong to those numbers.
+    counted = [_COUNTED.fullmatch(stems[file]) for file in labels]
+    if len({re.sub(r"\d", "", match[2]) if match else None for match in counted}) == 1 and all(counted):
+        return {file: match[1] for file, match in zip(labels, counted, strict=True) if match}
+    return labels
+
+
+def lettered_classes(classes: Iterable[str]) -> list[str]:
+    """The classes, if they are several names that each end in a letter of their own: `wool-a`, `wool-b`, `cork-a`."""
+    names = list(classes)
+    lettered = all(_LETTER.fullmatch(name[-2:]) for name in names)
+    return names if lettered and 1 < len({name[:-2] for name in names}) < len(names) else []
 
 
 def look_like_classes(labels: dict[str, str], files: int) -> bool:

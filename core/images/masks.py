@@ -9,8 +9,8 @@ import numpy as np
 
 from ..errors import InputError
 from .decode import decode
-from .find import FoundFile, suffix_of
-from .layout import stem_of
+from .find import FoundFile
+from .paths import stem_of, suffix_of
 
 _WORD = r"masks?|labels?|gt|ground[_\- ]?truths?|seg|segmentations?|annotations?"
 _IN_NAME = re.compile(rf"[_\-. ]({_WORD})$|^({_WORD})[_\- ]")

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .find import IMAGE_SUFFIXES, suffix_of
+from .find import IMAGE_SUFFIXES
+from .paths import suffix_of
 from .spelling import tidy
 
 
@@ -36,9 +37,10 @@ class FileIndex:
     """Finds files by any ending of their paths."""
 
     def __init__(self, files: Iterable[str]) -> None:
+        self.files = tuple(files)
         self._depth: dict[str, int] = {}
         self._endings: dict[tuple[int, str, str], list[str]] = defaultdict(list)
-        for file in files:
+        for file in self.files:
             *folders, name = _parts(tidy(file)) or [file]
             self._depth[file] = len(folders)
             forms = _forms(name)

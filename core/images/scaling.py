@@ -65,5 +65,6 @@ def within_scale(recipe: Recipe, scans: Sequence[Scan]) -> tuple[list[Scan], lis
                 check_scale(source.span, recipe.scale(source.depth))
             kept.append(scan)
         except InputError as error:
-            refused.append(Skipped(scan.file, f"{error}; --full-scale widens the scale"))
+            white = max(fit_scale(source.depth, source.span)[1], recipe.scale(source.depth)[1])
+            refused.append(Skipped(scan.file, f"{error}; --full-scale {white:.10g} widens the scale"))
     return kept, refused

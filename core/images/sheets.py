@@ -1,7 +1,7 @@
 """What a label sheet says about each image."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 from ..errors import InputError
@@ -39,6 +39,11 @@ class Sheet:
     ambiguous_names: tuple[str, ...]
     notes: tuple[str, ...]
 
+    @property
+    def other_columns(self) -> list[str]:
+        """The columns that are only kept with the images."""
+        return list(dict.fromkeys(name for known in self.facts.values() for name, _ in known.extras))
+
 
 def read_sheet(name: str, data: bytes, index: FileIndex, options: ImportOptions, need_label: bool = True) -> Sheet:
     """Read a sheet about the images in `index`. `need_label` allows a label column under any heading."""
@@ -48,6 +53,8 @@ def read_sheet(name: str, data: bytes, index: FileIndex, options: ImportOptions,
     rows_of, lost, ambiguous = _rows_by_image(table, columns, index)
     if not rows_of and not ambiguous:
         raise UnrelatedSheetError(f"The column {columns.names[columns.file]!r} of {name} names none of the images.")
+    if table.note and _misspelt(lost, rows_of, index):
+        raise InputError(f"No image has the names {some(lost, 3)}. {table.note}")
     notes = [table.note] if table.note else []
     if columns.specimen is not None and (
         split := [file for file, rows in rows_of.items() if len(_values(rows, columns.specimen)) > 1]
@@ -74,9 +81,10 @@ def _best_table(name: str, tables: list[Table], index: FileIndex, options: Impor
             raise InputError(f"{name} has no --worksheet {options.worksheet!r}. It has {some(offered) or 'none'}.")
     useful = [(table, counts) for table in tables if any(counts := images_named(table, index))]
     if not useful:
+        assumed = next((f" {table.note}" for table in tables if table.note), "")
         raise UnrelatedSheetError(
             f"{name} names none of the images. It needs a column of file names, and commas, semicolons or tabs between "
-            "its columns."
+            f"its columns.{assumed}"
         )
     if len(useful) > 1 and useful[0][0].worksheet:
         choices = " and ".join(repr(table.worksheet) for table, _ in useful)
@@ -132,12 +140,20 @@ def _rows_by_image(
     return rows_of, lost, list(dict.fromkeys(ambiguous))
 
 
+def _misspelt(lost: list[str], named: Container[str], index: FileIndex) -> bool:
+    """Whether the sheet and the disk are both left with names beyond ASCII, as they are under the wrong code page."""
+    return not "".join(lost).isascii() and any(not file.isascii() and file not in named for file in index.files)
+
+
 def _match(row: list[str], columns: Columns, index: FileIndex) -> Match | None:
     match = index.match(row[columns.file])
-    if match and len(match.files) > 1 and columns.folder is not None:
-        within = index.match(f"{row[columns.folder]}/{row[columns.file]}")
-        return within if within and within.agrees else match
-    return match
+    if not match or columns.folder is None:
+        return match
+    within = index.match(f"{row[columns.folder]}/{row[columns.file]}")
+    if within and within.agrees:
+        return within
+    # `b,1.png` yields to `a,1.png`, but holds where it is alone: a column such as `split` need not name folders.
+    return match._replace(exact=False) if row[columns.folder] and not match.shared else match
 
 
 def _values(rows: list[list[str]], column: int | None) -> tuple[str, ...]:

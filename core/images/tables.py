@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import re
 import zipfile
 from dataclasses import dataclass
 
@@ -11,12 +12,15 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from ..errors import InputError
 from ..limits import MAX_SHEET_BYTES
-from .spelling import tidy
+from .spelling import some, tidy
 
 # A few short labels cannot tell one Windows code page from another, so only the commonest is taken unasked.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+_OTHER_ENCODINGS = "cp1250, cp1251, cp1254, cp932 or mac_roman"
 _MAX_CHAOS = 0.3
 _SEPARATORS = ",;\t|"
+# What Excel writes for a formula that failed, in any language. In a workbook such a cell is read as empty too.
+_FAILED_FORMULA = re.compile(r"#(N/[ABD]|NV|Н/Д|YOK|[¡¿]?[^\W\d][\w/]+[!?])")
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Table:
     open_quote: int | None = None
     """The row in which a quotation mark is opened and never closed."""
     note: str | None = None
+    """Set where the code page was assumed."""
 
 
 def read_tables(name: str, data: bytes, encoding: str | None = None) -> list[Table]:
@@ -38,8 +43,10 @@ def read_tables(name: str, data: bytes, encoding: str | None = None) -> list[Tab
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _worksheets(name, data)
     text, note = _text(name, data, encoding)
+    # Without any of them it is a single column, or a list such as `000001.bmp 3`.
+    marks = [mark for mark in _SEPARATORS if mark in text] or [",", " "]
     try:
-        return [_split(text, mark, note) for mark in [mark for mark in _SEPARATORS if mark in text] or ","]
+        return [_split(text, mark, note) for mark in marks]
     except csv.Error as error:
         raise InputError(f"{name} cannot be read as CSV ({error}). Look for a quotation mark left open.") from None
 
@@ -57,21 +64,27 @@ def _text(name: str, data: bytes, encoding: str | None) -> tuple[str, str | None
             raise InputError(f"{name} cannot be read with --sheet-encoding {encoding}: {error}.") from None
     matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
     match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    advice = "save it as CSV UTF-8 or xlsx, or give --sheet-encoding, such as cp1250, cp1251 or cp932"
+    advice = f"save it as CSV UTF-8 or xlsx, or give --sheet-encoding, such as {_OTHER_ENCODINGS}"
     if match is None or (match.encoding == "cp1252" and match.chaos > _MAX_CHAOS):
         raise InputError(f"{name} is neither Unicode nor Western European text: {advice}.")
     if match.encoding != "cp1252":
         return str(match), None
-    line = next(line for line in str(match).split("\n") if not line.isascii()).strip()[:80]
-    return str(match), f"{name} is not Unicode and was read as Windows-1252. If '{line}' is misspelt, {advice}."
+    # A word for each letter in doubt, since code pages share some letters and not others.
+    words = {letter: word for word in re.findall(r"[^,;\t|\r\n]+", str(match)) for letter in word if letter > "\x7f"}
+    quoted = some((f"'{word.strip()[:40]}'" for word in dict.fromkeys(words.values())), 12)
+    return str(match), f"{name} is not Unicode and was read as Windows-1252. If any of {quoted} is misspelt, {advice}."
 
 
 def _split(text: str, separator: str, note: str | None) -> Table:
     # The empty line at the end stays a row of its own unless an open quotation mark swallows it.
     *rows, last = csv.reader(io.StringIO(f"{text}\n\n", newline=""), delimiter=separator, skipinitialspace=True)
     width = max(map(len, [*rows, last]))
-    cells = [[*map(tidy, row), *[""] * (width - len(row))] for row in [*rows, last]]
+    cells = [[*map(_text_cell, row), *[""] * (width - len(row))] for row in [*rows, last]]
     return Table(cells, None, [len(row) for row in [*rows, last]], len(rows) + 1 if last else None, note)
+
+
+def _text_cell(cell: str) -> str:
+    return "" if _FAILED_FORMULA.fullmatch(cell := tidy(cell)) else cell
 
 
 def _worksheets(name: str, data: bytes) -> list[Table]:

@@ -3,7 +3,6 @@
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -36,9 +35,22 @@ def open_zip(source: Path | IO[bytes], name: str) -> zipfile.ZipFile:
 def zipped_files(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]]:
     """Each file in the archive, with its path."""
     for member in archive.infolist():
-        name = member.filename
-        if not member.flag_bits & _UTF8_FLAG:
-            with suppress(UnicodeError):  # macOS writes UTF-8 without saying so.
-                name = name.encode("cp437").decode()
+        name = _unicode_name(member) or member.filename
         if not name.endswith(("/", "\\")):
             yield relative_name(name), member
+
+
+def name_notes(archive: zipfile.ZipFile) -> tuple[str, ...]:
+    """Windows writes names in its country's code page, and the archive does not say which."""
+    doubtful = next((member.filename for member in archive.infolist() if _unicode_name(member) is None), None)
+    advice = "unpack the ZIP file on the computer that made it and import the folder"
+    return (f"The ZIP file's names are not Unicode. If '{doubtful}' is misspelt, {advice}.",) if doubtful else ()
+
+
+def _unicode_name(member: zipfile.ZipInfo) -> str | None:
+    if member.flag_bits & _UTF8_FLAG:
+        return member.filename
+    try:
+        return member.filename.encode("cp437").decode()  # macOS writes UTF-8 without saying so.
+    except UnicodeError:
+        return None

@@ -66,3 +66,17 @@ def test_among_the_public_sets_only_one_scene_and_one_duplicate_are_joined(real_
     found = copy_groups({path.stem: signature(read_picture(path)) for path in paths}, {})
     # Sc_247 shows the scratches of Sc_232 after a quarter turn.
     assert {copy: first for copy, first in found.items() if copy != first} == {"Pa_105": "Pa_101", "Sc_247": "Sc_232"}
+
+
+@pytest.mark.parametrize("side", [16, 32, 128])
+def test_pieces_of_one_grating_stay_apart_but_keep_their_copies(side):
+    rng = np.random.default_rng(0)
+    grating = 128 + 60 * np.sin(np.arange(side) * 2 * np.pi / 9)
+    pieces = [rng.normal(grating, 2, (side, side)).round().astype(np.uint8) for _ in range(30)]
+    assert groups([*pieces, np.rot90(pieces[7])]) == [*range(30), 7]
+    assert groups([pieces[0], jpeg(pieces[0], 90)]) == [0, 0]
+
+
+def test_many_versions_of_an_irregular_picture_share_a_group():
+    picture = texture(0, 101, 150)
+    assert set(groups([jpeg(np.rot90(picture, quality), quality) for quality in range(70, 95)])) == {0}

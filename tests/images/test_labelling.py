@@ -1,3 +1,5 @@
+import zipfile
+
 import pytest
 from image_files import write_tree
 
@@ -102,3 +104,29 @@ def test_a_sheet_that_contradicts_the_folders_is_reported(tmp_path):
     assert labels(result) == "a a"
     assert "disagree on b/2.png" in result.notes[0]
     assert labels(labelled(tmp_path, "a/1.png b/2.png", sheet, labels_from="folders")) == "a b"
+
+
+@pytest.mark.parametrize("turn", ["", "-r030"])
+def test_names_with_lettered_specimens_offer_patterns_that_settle_them(tmp_path, turn):
+    paths = " ".join(f"{name}-p00{i}{turn}.png" for name in ("rice1-a", "rice1-b", "rug1-a") for i in (1, 2))
+    result = labelled(tmp_path, paths)
+    assert labels(result) == "rice1-a rice1-a rice1-b rice1-b rug1-a rug1-a"
+    label, specimen = result.notes[0].split("'")[1::2]
+    settled = labelled(tmp_path, paths, label_pattern=label, specimen_pattern=specimen)
+    assert labels(settled) == "rice1 rice1 rice1 rice1 rug1 rug1"
+    assert " ".join(known.specimen for known in settled.facts.values()) == labels(result)
+
+
+def test_a_column_that_may_name_specimens_is_pointed_out(tmp_path):
+    sheet = {"l.csv": "file,label,coupon\n1.png,x,c1\n"}
+    assert "--specimen-column: coupon" in labelled(tmp_path, "1.png", sheet).notes[0]
+    assert not labelled(tmp_path, "1.png", sheet, specimen_column="none").notes
+
+
+def test_a_zip_with_names_in_a_code_page_says_so(tmp_path):
+    path = tmp_path / "set.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("XXXX/1.png", b"")
+    path.write_bytes(path.read_bytes().replace(b"XXXX", "поры".encode("cp866")))
+    with find_files(path) as found:
+        assert "not Unicode" in label_files(found, [found.images[0].file], ImportOptions()).notes[0]

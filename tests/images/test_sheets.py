@@ -172,3 +172,59 @@ def test_a_row_for_another_file_of_the_same_name_is_not_borrowed():
 
 def test_two_rows_that_disagree_give_both_labels():
     assert labels(read("file,label\n003.png,x\n003,y\na 1,z\na 1,z\n")) == {"set/003.png": "x+y", "set/a 1.png": "z"}
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Dateiname;Klassenname;Probennummer",
+        "Bild;Gefüge;Proben-Nr.",
+        "Nom du fichier;Catégorie;N° d'échantillon",
+        "Fichier;Classe;Echantillon",
+        "Nombre de archivo;Clase;ID de muestra",
+        "Plik;Klasa;Nr próbki",
+        "Файл;Класс;Номер образца",
+        "Dosya;Sınıf;Numune No",
+        "ファイル名;ラベル;試料番号",
+    ],
+)
+def test_headings_in_other_languages(header):
+    known = read(f"{header};Bemerkung\n003.png;x;s1;ok\n").facts["set/003.png"]
+    assert (known.labels, known.specimen) == (("x",), "s1")
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"), [(["çatlak", "aşınma"], "cp1254"), (["rayé", "Größe"], "mac_roman")], ids=["some", "none"]
+)
+def test_file_names_that_show_another_code_page_stop_the_import(names, encoding):
+    files = [f"{name}.png" for name in names]
+    data = "".join(f"{file};x\n" for file in files).encode(encoding)
+    with pytest.raises(InputError, match=f"--sheet-encoding.*{encoding}"):
+        read(data, files)
+    assert labels(read(data, files, sheet_encoding=encoding)) == dict.fromkeys(files, "x")
+
+
+def test_the_note_on_the_code_page_shows_every_letter_in_doubt():
+    assert "'çatlak', 'aþýnma'" in read("003;çatlak\na 1;aşınma\n".encode("cp1254")).notes[0]
+
+
+@pytest.mark.parametrize("failed", ["#N/A", "#NV", "#REF!", "#NAME?", "#DIV/0!", "#¡VALOR!"])
+def test_a_failed_formula_is_no_class(failed):
+    assert labels(read(f"file;label\n003;{failed}\na 1;#12\n")) == {"set/003.png": "", "set/a 1.png": "#12"}
+
+
+def test_a_list_with_spaces_between_name_and_class():
+    assert labels(read("2\n003.png 0\nb.v2.png 1\n")) == {"set/003.png": "0", "set/b.v2.png": "1"}
+
+
+def test_numbered_classes_are_never_the_file_column():
+    files = ["1.png", "2.png"]
+    assert labels(read(workbook(A=[["Nummer", "Klasse"], [1, 2], [2, 1]]), files)) == {"1.png": "2", "2.png": "1"}
+    with pytest.raises(InputError, match="--file-column"):
+        read("name,label\nlost,1\ngone,2\n", files)
+
+
+def test_a_row_in_another_folder_column_is_not_borrowed():
+    assert labels(read("folder,file,label\na,1.png,x\nb,1.png,y\n", ["a/1.png"])) == {"a/1.png": "x"}
+    split = read("split,file,label\ntrain,1.png,x\nval,2.png,y\n", ["train/1.png", "train/2.png"])
+    assert labels(split) == {"train/1.png": "x", "train/2.png": "y"}
