@@ -10,6 +10,7 @@ from ..core.analysis.comparison import Entry
 from ..core.analysis.maps import Nodes
 from ..core.analysis.predictions import Run
 from ..core.analysis.refitting import refit
+from ..core.analysis.results import on_training
 from ..core.analysis.trends import Line, ordered
 from ..core.classifiers.som.lattice import positions
 from ..core.setting import Setting
@@ -61,7 +62,7 @@ def nodes_of(runs: Sequence[Run], *, mirror: bool = True) -> list[Nodes]:
 
 
 def most_hits(some: Sequence[Nodes]) -> dict[str, int]:
-    labelled = [nodes for nodes in some if "sketch.node_labels" in nodes.run.arrays]
+    labelled = [nodes for nodes in some if nodes.labelled]
     return {
         "training": max((int(nodes.training_hits.sum(axis=1).max()) for nodes in labelled), default=1),
         "test": max((int(nodes.test_hits.sum(axis=1).max()) for nodes in labelled), default=1),
@@ -78,8 +79,7 @@ def plane_range(runs: Sequence[Run], plane: str) -> tuple[float, float]:
 def sheet_of(nodes: Nodes, classes: Classes, width: int, marked: Sequence[int] = ()) -> maps.Sheet:
     """A map's own layout. Categories, which have no neighbours, are laid out in rows by class."""
     setting = nodes.run.setting
-    word = "Node" if setting.classifier == "som" else "Category"
-    hover = maps.node_hover(nodes.labels, nodes.training_hits, nodes.test_hits, classes, word)
+    hover = maps.node_hover(nodes.labels, nodes.training_hits, nodes.test_hits, classes, nodes.word)
     if setting.classifier == "som":
         return maps.Sheet(nodes.positions, setting.lattice, hover, width, marked, nodes.on_its_side)
     across = int(np.ceil(np.sqrt(1.8 * len(hover))))
@@ -96,7 +96,7 @@ def run_picture(nodes: Nodes, kind: str, classes: Classes, drawing: Drawing) -> 
         more = f" These are the first {TEMPLATES_SHOWN}." if len(codes) > TEMPLATES_SHOWN else ""
         figure = arrays.templates(bits, codes[:TEMPLATES_SHOWN], classes, drawing.width)
         return figure, f"No map: each class's template of {bits.shape[1]:,} bits, white for 1.{more}"
-    if "sketch.node_labels" not in run.arrays:
+    if not nodes.labelled:
         return None, "This classifier has no map."
     note = ""
     if setting.classifier != "som":
@@ -133,7 +133,7 @@ def run_picture(nodes: Nodes, kind: str, classes: Classes, drawing: Drawing) -> 
 def run_caption(entry: Entry, repeat: int, *, errors: bool = False) -> str:
     """Which run a picture shows, from its stored scores; with `errors`, also how well its map fits."""
     scores = {name: values[entry.number, repeat] for name, values in entry.results.scores.items()}
-    median = ", the median run" if repeat == entry.results.median_repeat(entry.number) else ""
+    median = ", the median run" if repeat == entry.median_repeat else ""
     caption = f"Repeat {repeat + 1}{median}: {scores['accuracy']:.1f} % of {scores['n_test']:,.0f} test images right"
     if scores["unclassified"] > 0:
         caption += f", {scores['unclassified']:.1f} % unclassified"
@@ -143,9 +143,8 @@ def run_caption(entry: Entry, repeat: int, *, errors: bool = False) -> str:
     return f"{caption}."
 
 
-def score_title(of: Entry | Study) -> str:
-    study = of.study if isinstance(of, Entry) else of
-    return "Accuracy on training images" if study.design.protocol == "training-images" else "Accuracy"
+def score_title(study: Study) -> str:
+    return "Accuracy on training images" if on_training(study) else "Accuracy"
 
 
 def factor_title(factor: str) -> str:
@@ -170,7 +169,7 @@ def trend_picture(
         for line in some
     ]
     values = ordered(along, [value for line in some for value in line.points])
-    score = score_title(next(iter(some[0].points.values())))
+    score = score_title(next(iter(some[0].points.values())).study)
     caption = f"Means with one standard deviation{', and the single runs behind them' if runs else ''}."
     return accuracy.accuracy_lines(
         series, factor_title(along), values, runs=runs, score=score

@@ -16,7 +16,7 @@ from ..feature_table import columns
 from ..naming import differing, setting_names, telling
 from ..setting import Setting
 from ..studies.study import Study
-from .results import TIMES, Results, factor_columns, results_of
+from .results import TIMES, Results, factor_columns, on_training, results_of
 
 TOLERANCE = 1.0
 """Points of accuracy within which a cheaper setting is as good as the best."""
@@ -41,6 +41,14 @@ class Entry(NamedTuple):
     @property
     def id(self) -> str:
         return f"{self.study.record.id}.{self.number + 1}"
+
+    @property
+    def is_baseline(self) -> bool:
+        return CLASSIFIERS[self.setting.classifier].baseline
+
+    @property
+    def median_repeat(self) -> int:
+        return self.results.median_repeat(self.number)
 
     @property
     def accuracy(self) -> Floats:
@@ -204,7 +212,7 @@ class Board:
         for entry in reversed(self.peers):
             kinds[entry.setting.features, entry.setting.preprocess, entry.setting.classifier] = entry
         leaders = set(kinds.values())
-        ranked = sorted(self.peers, key=lambda e: (CLASSIFIERS[e.setting.classifier].baseline, e not in leaders))
+        ranked = sorted(self.peers, key=lambda e: (e.is_baseline, e not in leaders))
         return ranked[:count]
 
     def cheapest(self) -> tuple[Entry | None, str]:
@@ -221,8 +229,7 @@ class Board:
             choice = close.loc[close["seconds"].idxmin()]
             return self.by_id[choice.name], (
                 f"It {'fits' if choice['shared'] else 'runs'} {choice['gain']:.1f} times as fast, and differs from "
-                "the best by "
-                f"{choice['difference']:+z.1f} points (95 % interval {choice['difference_low']:+z.1f} to "
+                f"the best by {choice['difference']:+z.1f} points (95 % interval {choice['difference_low']:+z.1f} to "
                 f"{choice['difference_high']:+z.1f})."
             )
         if (cheaper["difference_high"] < -TOLERANCE).all():
@@ -232,10 +239,6 @@ class Board:
 
 def leaderboard(focus: Study, others: Sequence[Study] = ()) -> Board:
     """The focus with any other studies. A test on training images is never ranked beside held-out results."""
-
-    def on_training(study: Study) -> bool:
-        return study.design.protocol == "training-images"
-
     studies = [focus, *(study for study in others if study != focus and on_training(study) == on_training(focus))]
     return _board(focus, tuple(results_of(studies)))
 

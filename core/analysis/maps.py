@@ -17,6 +17,15 @@ class Nodes:
     run: Run
     mirror: tuple[int, int] = (1, 1)
 
+    @property
+    def labelled(self) -> bool:
+        """Whether the classifier has nodes or categories with classes, as the rest of this record needs."""
+        return "sketch.node_labels" in self.run.arrays
+
+    @property
+    def word(self) -> str:
+        return "Node" if self.run.setting.classifier == "som" else "Category"
+
     @cached_property
     def labels(self) -> Ints:
         return self.run.sketch("node_labels")

@@ -67,13 +67,18 @@ class Results:
     @property
     def merit(self) -> "pd.Series":
         """What settings are ranked by: mean accuracy; on unseen images, where the test was on training images."""
-        on_training = self.study.design.protocol == "training-images" and "held_out_accuracy" in self.summary
-        return pd.Series(self.summary["held_out_accuracy" if on_training else "accuracy_mean"])
+        unseen = on_training(self.study) and "held_out_accuracy" in self.summary
+        return pd.Series(self.summary["held_out_accuracy" if unseen else "accuracy_mean"])
+
+    @cached_property
+    def ranking(self) -> list[int]:
+        """The settings that have finished runs, best first."""
+        return list(self.merit.dropna().sort_values(ascending=False, kind="stable").to_dict())
 
     def best(self) -> int:
-        if self.merit.isna().all():
+        if not self.ranking:
             raise InputError(f"The study {self.study.name!r} has no finished runs. Resume it first.")
-        return int(self.merit.idxmax())
+        return self.ranking[0]
 
     def finished_repeats(self, setting: int) -> list[int]:
         return np.flatnonzero(np.isfinite(self.scores["n_test"][setting])).tolist()
@@ -82,6 +87,11 @@ class Results:
         """The finished repeat in the middle by accuracy; the lower of two."""
         repeats = sorted(self.finished_repeats(setting), key=lambda repeat: self.scores["accuracy"][setting, repeat])
         return repeats[(len(repeats) - 1) // 2]
+
+
+def on_training(study: Study) -> bool:
+    """Whether its accuracy is that of a test on training images."""
+    return study.design.protocol == "training-images"
 
 
 def factor_columns(settings: Sequence[Setting]) -> dict[str, Array]:

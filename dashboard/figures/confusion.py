@@ -9,6 +9,8 @@ import plotly.graph_objects as go
 from ...core.arrays import Floats, Ints
 from .style import FAINT, UNCLASSIFIED, Classes, abridged, figure, plain, targets
 
+CLOSE_UP = 12
+"""How many of the most confused classes stand for a matrix too large to read."""
 NAMED_CLASSES = 30
 _SIGNED = [
     [0, "rgba(200,80,0,1)"],

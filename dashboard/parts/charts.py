@@ -1,6 +1,6 @@
 """Showing figures and tables, and taking clicks on figures."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -36,6 +36,24 @@ def table(rows: pd.DataFrame, most: int = 12, **more: Any) -> Any:
     """As tall as its rows, up to `most` of them."""
     height: Any = "content" if len(rows) <= most else 33 * (most + 1) + 16
     return st.dataframe(rows, hide_index=True, height=height, placeholder="", **more)
+
+
+def ticked_rows(rows: pd.DataFrame, key: str, defaults: Mapping[str, bool], **more: Any) -> list[str]:
+    """The ids of the rows that are ticked. `defaults` has each row's id, in order, and whether it starts ticked.
+
+    Streamlit knows a tick by its row's place, and rows move when results or proposals arrive.
+    """
+    ids, known = list(defaults), st.session_state.setdefault(f"ticks.{key}", {})
+    widget = f"table.{key}.{hash(tuple(ids))}"
+
+    def changed() -> None:
+        places = set(st.session_state[widget]["selection"]["rows"])
+        known.update({one: place in places for place, one in enumerate(ids)})
+
+    ticked = [place for place, one in enumerate(ids) if known.get(one, defaults[one])]
+    start = {"selection": {"rows": ticked}}
+    table(rows, key=widget, on_select=changed, selection_mode="multi-row", selection_default=start, **more)
+    return [ids[place] for place in ticked]
 
 
 @contextmanager

@@ -14,15 +14,30 @@ def _view() -> dict[str, str]:
     return view
 
 
-def begin() -> None:
-    _view()
+def begin() -> bool:
+    """Start a page. True if the browser's Back or Forward button has brought another view."""
+    view, address = _view(), st.query_params.to_dict()
+    written, view_then = st.session_state.get("written", (address, view))
+    # A change of page empties the address, and a choice made since the last page outranks it.
+    travelled = bool(address) and address != written and view == view_then
+    if travelled:
+        forget(*written)
+        remember(**address)
     st.session_state["shown"] = {}
+    return travelled
 
 
 def write_url() -> None:
     """Defaults are written too: the newest study or the best setting may be another by the time a link is opened."""
-    if st.session_state["shown"] != st.query_params.to_dict():
-        st.query_params.from_dict(st.session_state["shown"])
+    shown = st.session_state["shown"]
+    st.session_state["written"] = dict(shown), dict(_view())
+    if shown != st.query_params.to_dict():
+        st.query_params.from_dict(shown)
+
+
+def show(key: str, value: str) -> None:
+    """Put in the URL a choice that has no widget."""
+    st.session_state["shown"][key] = value
 
 
 def wanted(key: str) -> str | None:
@@ -47,7 +62,7 @@ def _bound(key: str, value: object, stored: str, store: Callable[[Any], str], re
         forget(*resets)
 
     st.session_state[f"choice.{key}"] = value
-    st.session_state["shown"][key] = stored
+    show(key, stored)
     return {"key": f"choice.{key}", "on_change": changed}
 
 

@@ -12,8 +12,7 @@ from .visit import PageEnd
 
 def show_page(page: StreamlitPage) -> None:
     st.html(Path(__file__).with_name("pages.css"))
-    choices.begin()
-    if st.session_state.setdefault("page", page.title) != page.title:
+    if choices.begin() or st.session_state.get("page") != page.title:
         st.session_state["page"] = page.title
         viewer.close()
     with st.container():

@@ -49,7 +49,7 @@ def thumbnail_grid(
         {
             "id": id_,
             "file": file,
-            "source": f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}",
+            "source": jpeg_address(jpeg),
             "lines": list(lines),
             "colour": colour,
         }
@@ -63,6 +63,10 @@ def thumbnail_grid(
 
     grid = st.components.v2.component("gallery", html='<div class="gallery"></div>', css=_STYLE, js=_SCRIPT)
     grid(key=widget, data={"tiles": tiles, "side": side, "clickable": bool(on_click)}, on_clicked_change=clicked)
+
+
+def jpeg_address(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
 def file_name(image: ImageRecord) -> str:

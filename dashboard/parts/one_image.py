@@ -80,7 +80,7 @@ def _trace(ws: Session, image: ImageRecord, name: str, nodes: Nodes, key: str, l
             ]
             gallery(ws, tiles, key, look_at, side=90)
         with place:
-            if "sketch.node_labels" in run.arrays:
+            if nodes.labelled:
                 node = nodes.node_of.get(position, int(refit(run).placed.node[position]))
                 text.caption(f"Its place, as a {'training' if position in run.split.train else 'held-out'} image")
                 sheet = sheet_of(nodes, classes, 340, [node] if node >= 0 else [])

@@ -1,13 +1,14 @@
 """Choosing the dataset and the study that a page is about."""
 
 from collections.abc import Mapping
+from typing import NoReturn
 
 from ...core.datasets import Dataset, class_colours, list_datasets, open_dataset
 from ...core.studies.study import Study, list_studies
 from ...core.workspace import Session
 from ..figures.style import Classes
 from . import choices, text
-from .visit import end_page
+from .visit import end_page, go
 
 OF_A_STUDY = ("settings", "repeat", "filter")
 
@@ -37,6 +38,11 @@ def pick_study(ws: Session, dataset: Dataset, width: int = 320) -> Study | None:
         return None
     names = {key: study.name for key, study in studies.items()}
     return studies[choices.pick("Study", names, "study", resets=OF_A_STUDY, width=width)]
+
+
+def open_comparison(study: Study, **view: str) -> NoReturn:
+    choices.forget("adding", *OF_A_STUDY)
+    go("compare", dataset=study.record.dataset, study=study.record.id, **view)
 
 
 def study_classes(ws: Session, study: Study) -> Classes:

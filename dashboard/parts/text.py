@@ -10,6 +10,7 @@ import streamlit as st
 
 from ...core.errors import TexsomError
 from ..figures.style import Classes
+from ..wording import count as count
 
 Kind = Literal["info", "success", "warning", "error"]
 LEGEND_CLASSES = 24
@@ -73,10 +74,6 @@ def errors_shown() -> Iterator[None]:
         yield
     except TexsomError as error:
         notice(str(error), "error")
-
-
-def count(number: int, thing: str, things: str = "") -> str:
-    return f"{number:,} {thing if number == 1 else things or thing + 's'}"
 
 
 def when(moment: datetime) -> str:

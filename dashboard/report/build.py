@@ -16,6 +16,7 @@ from ...core.analysis.cautions import study_cautions
 from ...core.analysis.comparison import leaderboard
 from ...core.analysis.methods_text import describe_setting, methods_paragraph
 from ...core.analysis.predictions import runs_of
+from ...core.analysis.results import on_training
 from ...core.classifiers.registry import CLASSIFIERS
 from ...core.datasets import class_colours, open_dataset
 from ...core.review.edits import FLATTERY
@@ -23,6 +24,7 @@ from ...core.studies.study import Study
 from ...core.workspace import Session
 from ...store.records import ImageRecord
 from ..figures.style import CONFIG, Classes
+from ..wording import count
 from .catalogue import catalogue_of
 from .finding import finding_of
 from .glossary import short_names
@@ -63,7 +65,7 @@ def build_report(ws: Session, study: Study, settings: Sequence[int] = (), notes:
         "catalogue": catalogue,
         "method": methods_paragraph(study, board.best.number, dataset.record.name),
         "words": short_names(board),
-        "on_training": study.design.protocol == "training-images",
+        "on_training": on_training(study),
         "shape": _usual_shape(study.cohort.images),
         "scripts": scripts,
         "policy": _policy(scripts),
@@ -104,14 +106,10 @@ def _percent(value: float, digits: int = 1) -> str:
     return "–" if math.isnan(value) else f"{value:.{digits}f}\N{NO-BREAK SPACE}%"
 
 
-def _counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
-
-
 _TEMPLATES = Environment(
     loader=FunctionLoader(_asset), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
-_TEMPLATES.filters.update(percent=_percent, counted=_counted)
+_TEMPLATES.filters.update(percent=_percent, counted=count)
 _TEMPLATES.globals.update(
     classifiers=CLASSIFIERS, config=CONFIG, describe=describe_setting, flattery=FLATTERY, nan=math.nan
 )

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.analysis.comparison import Board, Entry
 from ...core.analysis.predictions import Run, pooled_confusion
-from ...core.classifiers.registry import CLASSIFIERS
+from ...core.analysis.results import on_training
 
 MIX_UPS_NAMED = 3
 
@@ -54,10 +54,6 @@ class Finding:
         return sorted((row for row in self.rows if row.recall < 50), key=lambda row: row.recall)
 
 
-def is_baseline(entry: Entry) -> bool:
-    return CLASSIFIERS[entry.setting.classifier].baseline
-
-
 def finding_of(board: Board, best_runs: Sequence[Run]) -> Finding:
     counts = pooled_confusion(best_runs)
     n_classes = len(counts)
@@ -69,7 +65,7 @@ def finding_of(board: Board, best_runs: Sequence[Run]) -> Finding:
 
     sizes = np.bincount(board.focus.cohort.y, minlength=n_classes).tolist()
     # A test on training images has one image a class, so the unseen figure beside it is the one to beat.
-    tested = np.array(sizes) if board.focus.design.protocol == "training-images" else counts.sum(axis=1)
+    tested = np.array(sizes) if on_training(board.focus) else counts.sum(axis=1)
     scores = board.best.results.class_table(board.best.number)
     rows = [
         ClassRow(code, sizes[code], 100 * s.recall, 100 * s.precision, s.f1, mix_up(code, int(errors[code].argmax())))
@@ -77,7 +73,7 @@ def finding_of(board: Board, best_runs: Sequence[Run]) -> Finding:
     ]
     fullest = np.argsort(-errors[:, :-1], axis=None, kind="stable")[:MIX_UPS_NAMED].tolist()
     verdicts = {entry: verdict.words for entry, verdict in zip(board.entries, board.verdicts, strict=True)}
-    rivals = {*board.baselines, *[entry for entry in board.entries if not is_baseline(entry)][:1]} - {board.best}
+    rivals = {*board.baselines, *[entry for entry in board.entries if not entry.is_baseline][:1]} - {board.best}
     return Finding(
         rows,
         [found for cell in fullest if (found := mix_up(*divmod(cell, n_classes)))],

@@ -13,18 +13,16 @@ from ...core.analysis.predictions import Run, pooled_confusion, runs_of
 from ...core.datasets import read_thumbnail
 from ...core.errors import InputError
 from ...core.workspace import Session
-from ..figures.confusion import NAMED_CLASSES, confusion_matrix, most_confused
+from ..figures.confusion import CLOSE_UP, NAMED_CLASSES, confusion_matrix, most_confused
 from ..figures.maps import mosaic
 from ..figures.style import Classes
 from ..pictures import MAP_CAPTIONS, Drawing, most_hits, nodes_of, run_caption, run_picture, sheet_of
 from .catalogue import tally
-from .finding import is_baseline
 from .plots import Plot
 
 MAX_SETTINGS = 4
 WIDTH = 508
 """Of a figure in one of the page's two columns, in pixels."""
-CLOSE_UP = 12
 
 
 @dataclass(frozen=True)
@@ -45,8 +43,8 @@ def chosen_entries(board: Board, settings: Sequence[int]) -> list[Entry]:
     if len(wanted) > MAX_SETTINGS:
         raise InputError(f"A report shows at most {MAX_SETTINGS} settings side by side, not {len(wanted)}.")
     if not wanted:
-        others = [entry for entry in board.contrasting(MAX_SETTINGS) if not is_baseline(entry)]
-        return sorted(list(dict.fromkeys([board.best, *others]))[:MAX_SETTINGS], key=is_baseline)
+        others = [entry for entry in board.contrasting(MAX_SETTINGS) if not entry.is_baseline]
+        return sorted(list(dict.fromkeys([board.best, *others]))[:MAX_SETTINGS], key=lambda entry: entry.is_baseline)
     entries = {entry.number: entry for entry in board.entries}
     if missing := [number for number in wanted if number not in entries]:
         raise InputError(f"The study {study.name!r} has no finished runs of setting {missing[0] + 1}.")
@@ -55,7 +53,7 @@ def chosen_entries(board: Board, settings: Sequence[int]) -> list[Entry]:
 
 def panels_of(ws: Session, board: Board, entries: Sequence[Entry], classes: Classes) -> list[Panel]:
     runs = [runs_of(board.focus, entry.number) for entry in entries]
-    shown = nodes_of([own[e.results.median_repeat(e.number)] for e, own in zip(entries, runs, strict=True)])
+    shown = nodes_of([own[e.median_repeat] for e, own in zip(entries, runs, strict=True)])
     drawing = Drawing(WIDTH, partial(read_thumbnail, ws), most_hits(shown))
     return [
         Panel(
@@ -69,12 +67,8 @@ def panels_of(ws: Session, board: Board, entries: Sequence[Entry], classes: Clas
     ]
 
 
-def _has_nodes(nodes: Nodes) -> bool:
-    return "sketch.node_labels" in nodes.run.arrays and "sketch.templates" not in nodes.run.arrays
-
-
 def _maps(nodes: Nodes, classes: Classes, drawing: Drawing) -> list[Plot]:
-    if not _has_nodes(nodes):
+    if not nodes.labelled:
         figure, note = run_picture(nodes, "test", classes, drawing)
         return [] if figure is None else [Plot.of("Templates", figure, note)]
     plots = [_examples(nodes, classes, drawing)]
@@ -112,11 +106,11 @@ def _matrices(runs: Sequence[Run], classes: Classes) -> list[Plot]:
 
 def _placed(nodes: Nodes) -> dict[str, Any]:
     """Rows of [node, image] for training and of [node, image, answer] for the test. Turns of an image count once."""
-    if not _has_nodes(nodes):
+    if not nodes.labelled:
         return {}
     run = nodes.run
     return {
-        "word": "Node" if run.setting.classifier == "som" else "Category",
+        "word": nodes.word,
         "labels": nodes.labels.tolist(),
         "training": np.unique(np.column_stack([run.arrays["train_node"], run.split.trained]), axis=0).tolist(),
         "test": np.unique(np.column_stack([run.arrays["node"], run.images, run.predicted]), axis=0).tolist(),

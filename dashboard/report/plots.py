@@ -13,7 +13,6 @@ from ...core.naming import differing
 from ...core.setting import choices
 from ..figures.accuracy import accuracy_ranking
 from ..pictures import factor_title, finished, score_title, trend_picture
-from .finding import is_baseline
 
 RANKED = 10
 TRENDS = 4
@@ -45,7 +44,7 @@ def ranked(board: Board) -> list[Entry]:
 def accuracy_plots(board: Board) -> AccuracyPlots:
     entries = ranked(board)
     names = [board.names[entry.id] for entry in entries]
-    scores = {score_title(board.best): [finished(entry) for entry in entries]}
+    scores = {score_title(board.focus): [finished(entry) for entry in entries]}
     if "held_out_accuracy" in board.table:
         beside = [entry.results.scores["held_out_accuracy"][entry.number] for entry in entries]
         scores["Accuracy on unseen, unturned images"] = [each[np.isfinite(each)] for each in beside]
@@ -60,12 +59,12 @@ def accuracy_plots(board: Board) -> AccuracyPlots:
 
 def _trends(board: Board) -> list[Plot]:
     """Accuracy against each swept factor whose values have an order. The ranking covers the named ones."""
-    entries = [entry for entry in board.entries if not is_baseline(entry)]
+    entries = [entry for entry in board.entries if not entry.is_baseline]
     factors = differing([entry.setting for entry in entries])
     by = next((factor for factor in factors if choices(factor)), None)
     plots = []
     for along in (factor for factor in factors if not choices(factor)):
         if some := [line for line in lines(entries, along, by) if len(line.points) > 1]:
-            title = f"{score_title(board.best)} against {factor_title(along).lower()}"
+            title = f"{score_title(board.focus)} against {factor_title(along).lower()}"
             plots.append(Plot.of(title, *trend_picture(some, along, board.names)))
     return plots[:TRENDS]

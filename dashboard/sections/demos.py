@@ -5,9 +5,8 @@ import streamlit as st
 from ...core.demos import DEMOS
 from ...core.studies.demo import launch_demo
 from ...core.workspace import Session
-from ..parts import choices, text
-from ..parts.pickers import OF_A_STUDY
-from ..parts.visit import go
+from ..parts import text
+from ..parts.pickers import open_comparison
 
 
 def show_demos(ws: Session) -> None:
@@ -19,5 +18,4 @@ def show_demos(ws: Session) -> None:
                 with text.errors_shown():
                     with st.spinner("Making the images"):
                         study = launch_demo(ws, key)
-                    choices.forget("adding", *OF_A_STUDY)
-                    go("compare", dataset=study.record.dataset, study=study.record.id, section="side")
+                    open_comparison(study, section="side")

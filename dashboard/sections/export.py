@@ -20,6 +20,7 @@ from ...core.studies.study_file import write_study_file
 from ...core.workspace import Session
 from ..parts import choices, text
 from ..report.build import build_report
+from ..report.panels import MAX_SETTINGS
 
 BOM = "\ufeff"
 """Without it Excel reads a CSV file's accents wrongly."""
@@ -58,16 +59,13 @@ def data_downloads(make: Callable[[], Iterable[pd.DataFrame]], name: str) -> Non
 def show_export(ws: Session, board: Board) -> None:
     study = board.focus
     dataset, results = open_dataset(ws, study.record.dataset), study_results(study)
-    own = {
-        str(i + 1): study.setting_names[i]
-        for i in results.merit.dropna().sort_values(ascending=False, kind="stable").index
-    }
+    own = {number: study.setting_names[number] for number in results.ranking}
     if not own:
         text.notice("This study has no finished runs of its own to export yet.")
         return
     beside = [board.find(one) for one in (choices.wanted("settings") or "").split(",")]
     settings = [entry.setting for entry in beside if entry] or [entry.setting for entry in board.contrasting(2)]
-    default = [str(study.settings.index(setting) + 1) for setting in settings if setting in study.settings]
+    default = [study.settings.index(setting) for setting in settings if setting in study.settings]
 
     report, files = st.columns(2, border=True)
     with report:
@@ -81,21 +79,24 @@ def show_export(ws: Session, board: Board) -> None:
             list(own),
             [n for n in default if n in own],
             format_func=own.__getitem__,
-            max_selections=4,
+            max_selections=MAX_SETTINGS,
+            key=f"reported.{study.record.id}",
         )
         notes = st.text_area("Your notes for the reader", study.record.note)
         download(
             "Report",
-            lambda: build_report(ws, study, [int(n) - 1 for n in numbers], notes),
+            lambda: build_report(ws, study, numbers, notes),
             f"{study.name}.html",
             primary=True,
         )
     with files:
         text.heading("Table of all settings", "min, max, mean and SD")
         table_downloads(lambda: results.table, f"{study.name}-results", tables.brief)
-        number = (
-            int(st.selectbox("Setting, for the files and the paragraph below", list(own), format_func=own.__getitem__))
-            - 1
+        number = st.selectbox(
+            "Setting, for the files and the paragraph below",
+            list(own),
+            format_func=own.__getitem__,
+            key=f"exported.{study.record.id}",
         )
         predictions, features = st.columns(2)
         with predictions:

@@ -69,8 +69,7 @@ def show_ranking(ws: Session, dataset: Dataset, setting: Setting, controls: Delt
     chart(figures.feature_ranking([space.names[i] for i in top], space.separation[top]), "ranking")
     text.caption(
         f"The best {len(top)} of {len(space.names):,} features, each judged alone by the share of its variance that "
-        "lies "
-        "between the classes. Features that are weak alone can still be strong together."
+        "lies between the classes. Features that are weak alone can still be strong together."
     )
     text.heading("Every image's features")
     data_downloads(lambda: [feature_frame(ws.files, dataset, setting)], f"{dataset.record.name}-{setting.features}")

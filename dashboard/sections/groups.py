@@ -56,9 +56,8 @@ def show_groups(ws: Session, dataset: Dataset, found: Discovery, count: int) -> 
             text.legend(classes)
         text.caption(
             f"The {found.setting.topology} map of {text.count(len(images), 'image')}, trained without labels. Each "
-            "node "
-            "shows "
-            "its most typical image, framed in its group's colour. Click a node to see or name just its images."
+            "node shows its most typical image, framed in its group's colour. Click a node to see or name just its "
+            "images."
         )
         if agreed := agreement(dataset, groups[found.node]):
             text.notice(

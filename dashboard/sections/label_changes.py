@@ -1,6 +1,5 @@
 """Changes to labels as a whole: proposals to settle, classes to add, rename or merge, and versions to undo."""
 
-import base64
 from typing import Any
 
 import pandas as pd
@@ -12,8 +11,8 @@ from ...core.review import edits
 from ...core.review.review_file import import_review
 from ...core.workspace import Session
 from ..parts import text
-from ..parts.charts import table
-from ..parts.gallery import one_page
+from ..parts.charts import table, ticked_rows
+from ..parts.gallery import jpeg_address, one_page
 
 PROPOSALS_A_PAGE = 200
 
@@ -32,9 +31,7 @@ def show_proposals(ws: Session, dataset: Dataset, controls: DeltaGenerator) -> N
         return
     places = one_page(range(len(proposals)), "proposals", PROPOSALS_A_PAGE)
     rows, shown = edits.proposal_table(ws, dataset).iloc[list(places)], [proposals[place] for place in places]
-    pictures = [
-        f"data:image/jpeg;base64,{base64.b64encode(read_thumbnail(ws, dataset.images[p.hash])).decode()}" for p in shown
-    ]
+    pictures = [jpeg_address(read_thumbnail(ws, dataset.images[p.hash])) for p in shown]
     crossed = [p.action != "comment" and p.seen != dataset.label(p.hash).name for p in shown]
     rows = rows.drop(columns="id").rename(columns=str.capitalize).rename(columns={"Label": "Label now"})
     rows.insert(0, "Image", pictures)
@@ -44,12 +41,18 @@ def show_proposals(ws: Session, dataset: Dataset, controls: DeltaGenerator) -> N
     if not ws.owner:
         table(rows, **look)
         return
-    ticked = {"selection": {"rows": [row for row, flag in enumerate(crossed) if not flag]}}
-    picked = table(rows, on_select="rerun", selection_mode="multi-row", selection_default=ticked, **look).selection.rows
-    ids = [shown[row].id for row in picked]
+    ids = ticked_rows(rows, "proposals", {p.id: not flag for p, flag in zip(shown, crossed, strict=True)}, **look)
+    # The buttons belong to these very proposals, so that a click never settles one that arrived unseen.
+    these = hash(tuple(ids))
     with st.container(horizontal=True), text.errors_shown():
-        accept = st.button(f"Accept {len(ids):,} ticked", type="primary", disabled=not ids, icon=":material/check:")
-        if accept or st.button("Decline them", disabled=not ids):
+        accept = st.button(
+            f"Accept {len(ids):,} ticked",
+            key=f"accept.{these}",
+            type="primary",
+            disabled=not ids,
+            icon=":material/check:",
+        )
+        if accept or st.button("Decline them", key=f"decline.{these}", disabled=not ids):
             edits.settle(ws, dataset.record.id, **{"accept" if accept else "decline": ids})
             text.flash(f"{'Accepted' if accept else 'Declined'} {text.count(len(ids), 'proposal')}.")
             st.rerun()

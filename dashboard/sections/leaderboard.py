@@ -5,11 +5,12 @@ import streamlit as st
 from streamlit import column_config as column
 
 from ...core.analysis.comparison import Board, Entry
+from ...core.analysis.results import on_training
 from ...core.analysis.trends import ordered
 from ...core.naming import phrase
 from ...core.workspace import Session
 from ..parts import choices, text
-from ..parts.charts import table
+from ..parts.charts import ticked_rows
 from ..pictures import factor_title
 
 _SCORES = {
@@ -55,9 +56,9 @@ def filter_entries(board: Board, entries: list[Entry]) -> list[Entry]:
 
 def show_leaderboard(ws: Session, board: Board) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        entries = filter_entries(board, board.entries)
+        open_chosen = st.container(width="content")  # On the right, the table's toolbar would cover it.
         more = choices.switch("More columns", "more", False)
-        open_chosen = st.container(width="content")
+        entries = filter_entries(board, board.entries)
     if not entries:
         return
     rows = board.table.loc[[entry.id for entry in entries]]
@@ -75,14 +76,13 @@ def show_leaderboard(ws: Session, board: Board) -> None:
     config = {
         name: column.NumberColumn(title, format=form, help=about) for name, (title, form, about) in scores.items()
     }
-    if board.focus.design.protocol == "training-images":
+    if on_training(board.focus):
         config["accuracy_mean"] = column.NumberColumn("On training images", format="%.1f")
     config |= {name: column.Column(factor_title(name)) for name in factors}
     config |= {name: column.Column(name.replace("_", " ").capitalize()) for name in ("setting", *origin)}
     config["against"] = column.Column("Against the best", help="With the 95 % interval of the difference, in points.")
 
-    picked = table(shown, column_config=config, on_select="rerun", selection_mode="multi-row").selection.rows
-    ids = [entries[row].id for row in picked if row < len(entries)]
+    ids = ticked_rows(shown, "board", dict.fromkeys(rows.index, False), column_config=config)
     open_chosen.button(
         "Show side by side",
         icon=":material/compare:",

@@ -10,14 +10,12 @@ from ...core.analysis.comparison import Entry
 from ...core.analysis.maps import Nodes
 from ...core.analysis.predictions import Run, disagreements, images_in_cell, pooled_confusion
 from ...core.workspace import Session
-from ..figures.confusion import NAMED_CLASSES, confusion_difference, confusion_matrix, most_confused
+from ..figures.confusion import CLOSE_UP, NAMED_CLASSES, confusion_difference, confusion_matrix, most_confused
 from ..figures.style import Classes
 from ..parts import choices, text
 from ..parts.charts import chart, table
 from ..parts.gallery import Tile, file_name, gallery
 from ..parts.viewer import Viewer, image_opener
-
-CONFUSED_CLASSES = 12
 
 
 @dataclass(frozen=True)
@@ -53,7 +51,7 @@ def show_matrices(columns: Sequence[Column], traced: Mapping[str, Nodes]) -> Non
         )
     chosen = [list(column.runs.values()) if pooled else [column.run] for column in columns]
     counts = [pooled_confusion(runs) for runs in chosen]
-    only = most_confused(sum(counts[1:], counts[0]), CONFUSED_CLASSES) if narrowed else None
+    only = most_confused(sum(counts[1:], counts[0]), CLOSE_UP) if narrowed else None
     for i, (column, place) in enumerate(zip(columns, st.columns(max(len(columns), 2)), strict=False)):
         groups = {column.name: (column, chosen[i])}
         if difference and i:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from ...core.analysis.methods_text import describe_setting
 from ...core.analysis.results import study_results
-from ...core.datasets import class_colours, list_datasets
+from ...core.datasets import class_colours, list_datasets, open_dataset
 from ...core.models import fitting
 from ...core.models.model import Model
 from ...core.studies.study import list_studies
@@ -73,15 +73,17 @@ def _make(ws: Session) -> None:
     names = {key: study.name for key, study in studies.items()}
     results = study_results(studies[choices.pick("Study", names, "from", choices.wanted("study"))])
     results.best()  # Refuses a study that has no runs yet.
-    ranked = results.merit.dropna().sort_values(ascending=False, kind="stable").to_dict()
+    merit = results.merit
     number = st.selectbox(
         "Setting, best first",
-        list(ranked),
-        format_func=lambda i: f"{results.study.setting_names[i]} ({ranked[i]:.1f} %)",
+        results.ranking,
+        format_func=lambda i: f"{results.study.setting_names[i]} ({merit[i]:.1f} %)",
     )
-    name = st.text_input("Model name", placeholder=results.study.name)
+    version = open_dataset(ws, results.study.record.dataset).record.version
+    suggested = f"{results.study.name[:160]}, setting {number + 1}, labels {version}"
+    name = st.text_input("Model name", placeholder=suggested)
     if st.button("Fit on the whole dataset", type="primary"):
         with st.spinner("Fitting, and calibrating the confidence and the flag"):
             model = fitting.fit_model(ws, results.study, number)
-        choices.remember(model=fitting.keep_model(ws, model, name.strip() or results.study.name).id)
+        choices.remember(model=fitting.keep_model(ws, model, name.strip() or suggested).id)
         st.rerun()

@@ -55,8 +55,7 @@ def show_side_by_side(ws: Session, board: Board) -> None:
         return
     every = [runs_of(entry.study, entry.number) for entry in entries]
     runs = [
-        all_[e.results.median_repeat(e.number) if repeat == "median" else int(repeat) - 1]
-        for e, all_ in zip(entries, every, strict=True)
+        all_[e.median_repeat if repeat == "median" else int(repeat) - 1] for e, all_ in zip(entries, every, strict=True)
     ]
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -77,7 +76,7 @@ def show_side_by_side(ws: Session, board: Board) -> None:
     drawing = Drawing(width, partial(read_thumbnail, ws), most_hits(nodes), plane, plane_range(runs, plane))
     for row, kind in enumerate(kind for kind in MAP_KINDS if kind in kinds):
         for i, (column, one, place) in enumerate(zip(columns, nodes, st.columns(max(len(columns), 2)), strict=False)):
-            if row and "sketch.node_labels" not in one.run.arrays:
+            if row and not one.labelled:
                 continue  # Its one picture stands in the first row.
             with place, text.errors_shown():
                 figure, note = run_picture(one, kind, column.classes, drawing)
@@ -139,9 +138,9 @@ def _open_node(nodes: Nodes, classes: Classes, traced: Mapping[str, Nodes], node
         ]
         for side in nodes.images_on(node)
     )
-    if "sketch.node_labels" in run.arrays:
+    if nodes.labelled:
         label = classes.names[nodes.labels[node]] if nodes.labels[node] >= 0 else "no class"
-        title = f"{'Node' if run.setting.classifier == 'som' else 'Category'} {node + 1} ({label})"
+        title = f"{nodes.word} {node + 1} ({label})"
     else:
         title = f"The template of {classes.names[node]}"
     groups = {"Test images": test, "Training images": training}

@@ -10,7 +10,7 @@ from ...core.studies.launching import start_study, study_status
 from ...core.studies.study import Study
 from ...core.workspace import Session
 from ..parts import choices, text
-from ..parts.pickers import OF_A_STUDY
+from ..parts.pickers import OF_A_STUDY, open_comparison
 from ..parts.visit import go
 from ..parts.watching import show_state
 from ..pictures import score_title
@@ -29,7 +29,7 @@ def show_study(ws: Session, results: Results) -> None:
                 study.protocol.title,
                 f"label version {record.label_version}",
             ]
-            if results.merit.notna().any():
+            if results.ranking:
                 facts.append(
                     f"best {score_title(study).lower()} {results.summary['accuracy_mean'][results.best()]:.1f} %"
                 )
@@ -46,11 +46,6 @@ def show_study(ws: Session, results: Results) -> None:
     show_state(ws, study, status)
     text.notes([f"{setting}: {reason} ({text.count(n, 'run')})" for setting, reason, n in failures(study)[:5]], "error")
     show_outdated(ws, study)
-
-
-def open_comparison(study: Study) -> None:
-    choices.forget(*OF_A_STUDY)
-    go("compare", dataset=study.record.dataset, study=study.record.id)
 
 
 def show_outdated(ws: Session, study: Study) -> None:

@@ -5,7 +5,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ...core.analysis.maps import Nodes
 from ...core.analysis.predictions import runs_of
-from ...core.analysis.results import study_results
+from ...core.analysis.results import on_training, study_results
 from ...core.datasets import Dataset, class_colours
 from ...core.review.edits import FLATTERY, conflicting_labels, open_proposals
 from ...core.review.suspects import find_suspects, steady_examples, unreviewed
@@ -32,13 +32,13 @@ STATES = {
 def show_suspects(ws: Session, dataset: Dataset, controls: DeltaGenerator) -> None:
     with controls:
         study = pick_study(ws, dataset)
-    if study is None or study_results(study).merit.isna().all():
+    if study is None or not study_results(study).ranking:
         end_page(
             "Suspect labels are found from a study's held-out answers, and there are none yet.",
             "launch",
             "Launch a study",
         )
-    if study.design.protocol == "training-images":
+    if on_training(study):
         end_page("This study tested on its training images. Choose one with held-out images.")
     results = study_results(study)
     best, classes = results.best(), study_classes(ws, study)

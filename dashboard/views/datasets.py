@@ -20,6 +20,7 @@ if not list_datasets(ws):
     st.subheader("Or bring your own images")
     show_import_form(ws)
 elif choices.wanted("adding") and ws.owner:
+    choices.show("adding", "1")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Add images")
         st.button("Back to the datasets", on_click=choices.forget, args=["adding"], icon=":material/arrow_back:")

@@ -7,9 +7,9 @@ from texsom.core.studies.estimate import estimate_seconds
 from texsom.core.studies.launching import duration
 from texsom.core.studies.managing import free_name, launch_study
 from texsom.core.studies.planning import plan_study
-from texsom.dashboard.parts import choices, text
-from texsom.dashboard.parts.pickers import OF_A_STUDY, pick_dataset, require_dataset
-from texsom.dashboard.parts.visit import go, owner_only, session
+from texsom.dashboard.parts import text
+from texsom.dashboard.parts.pickers import open_comparison, pick_dataset, require_dataset
+from texsom.dashboard.parts.visit import owner_only, session
 from texsom.dashboard.sections.launch_form import ask_request, ask_workers, show_settings
 
 ws = session()
@@ -37,8 +37,6 @@ with summary, st.container(border=True), text.errors_shown():
     suggested = free_name(ws, f"{dataset.record.name} {'sweep' if request.sweep else request.preset}")
     name = st.text_input("Name", placeholder=suggested)
     if st.button("Launch", type="primary", icon=":material/play_arrow:", width="stretch"):
-        study = launch_study(ws, plan, name.strip() or suggested, workers=workers, cluster=cluster)
-        choices.forget(*OF_A_STUDY)
-        go("compare", study=study.record.id)
+        open_comparison(launch_study(ws, plan, name.strip() or suggested, workers=workers, cluster=cluster))
     text.notes([*plan.design.notes, *check_dataset(dataset)])
     show_settings(plan)

@@ -8,9 +8,12 @@ from serving import serving
 from studies.quick import ended, finished
 
 from texsom import Workspace
+from texsom.core.analysis.comparison import leaderboard
 from texsom.core.analysis.predictions import runs_of
 from texsom.core.datasets import open_dataset
 from texsom.core.review.edits import open_proposals
+from texsom.core.studies.job import run_study
+from texsom.core.studies.managing import extend_study
 from texsom.core.studies.study import list_studies, open_study
 from texsom.core.workspace import open_workspace
 
@@ -149,6 +152,38 @@ def test_clicks_find_the_right_images_and_a_pasted_link_shows_the_same_view(page
     with serving(workspace.path, port=server.port):
         page.goto(link)
         expect(page.locator(".heading, .caption")).to_have_text(seen)
+
+
+def test_the_back_and_forward_buttons_bring_their_views(page, grains):
+    finished(grains, preprocess="zscore,pca")
+    with serving(grains.files.root) as server:
+        page.goto(f"{server.url}compare")
+        expect(page).to_have_url(re.compile("section=board"))
+        page.get_by_role("radio", name="Trends").click()
+        expect(page).to_have_url(re.compile("section=trends"))
+        for travel, section in ((page.go_back, "Leaderboard"), (page.go_forward, "Trends")):
+            at_rest(page)
+            travel()
+            expect(page.get_by_role("radio", name=section)).to_be_checked()
+
+
+def tick(page, row):
+    """The table is a canvas, with rows of equal height below its header."""
+    at_rest(page)
+    page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 17 + 33 * row})
+    at_rest(page)
+
+
+def test_a_tick_stays_with_its_setting_when_results_arrive(page, grains):
+    study = finished(grains, preprocess="none,zscore,pca")
+    second = leaderboard(study).entries[1]
+    with serving(grains.files.root) as server:
+        page.goto(f"{server.url}compare")
+        expect(page.get_by_test_id("stDataFrame")).to_be_visible()
+        tick(page, 2)
+        run_study(grains, extend_study(grains, study.record.id, baselines=True), workers=1)
+        page.get_by_role("button", name="Show side by side").first.click()
+        expect(page).to_have_url(re.compile(f"section=side&settings={second.id}&"))
 
 
 def test_a_reviewers_link_browses_and_proposes_and_nothing_more(page, grains):

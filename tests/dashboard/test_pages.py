@@ -1,4 +1,5 @@
 import html
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from texsom.core.classifiers.registry import CLASSIFIERS
 from texsom.core.datasets import list_datasets, open_dataset
 from texsom.core.evaluation.protocols import PROTOCOLS
 from texsom.core.models.fitting import list_models
-from texsom.core.review.edits import open_proposals
+from texsom.core.review.edits import Change, open_proposals, rename_class, submit
 from texsom.core.studies.study import list_studies
 from texsom.core.workspace import open_workspace
 from texsom.dashboard.pictures import MAP_KINDS
@@ -166,10 +167,22 @@ def test_relabelling_a_suspect_outdates_the_study_which_runs_again_in_one_click(
     assert (again.record.label_version, ended(again).done) == (2, 8)
 
 
+def test_a_click_never_declines_a_proposal_that_arrived_unseen(visit, grains):
+    data, reviewer = open_dataset(grains, "grains"), replace(grains, owner=False)
+    first, second = (Change(image, "exclude", data.label(image).name) for image in list(data.images)[:2])
+    submit(reviewer, data.record.id, [first])
+    app = visit(grains, "review", review="proposals")
+    submit(reviewer, data.record.id, [second])
+    click(app, "Decline")
+    assert second.image in [proposal.hash for proposal in open_proposals(grains, data)]
+
+
 def test_a_model_is_made_and_classifies_a_folder(visit, grains, textures):
     finished(grains, preprocess="lda")
     app = click(visit(grains, "classify"), "Fit on the whole dataset")
-    assert [model.name for model in list_models(grains)] == ["study"]
+    rename_class(grains, "grains", "fine", "smooth")
+    click(app.run(), "Fit on the whole dataset")
+    assert sorted(model.name for model in list_models(grains)) == [f"study, setting 1, labels {n}" for n in (1, 2)]
     widget(app.button_group, "From").set_value("path").run()
     widget(app.text_input, "Path").set_value(str(textures / "coarse")).run()
     assert "16 images classified" in words(click(app, "Classify"))
