@@ -18,14 +18,13 @@ _PHRASES = {
     "novelty": "novelty {}",
     "false_alarms": "{}% false alarms",
 }
+_UNCLEAR_ALONE = {("preprocess", "none"): "no preprocessing", ("classifier", "lda"): "lda classifier"}
 _ESSENTIAL = ("features", "preprocess", "classifier")
 _READABLE = 5
 
 
 def phrase(factor: str, value: Value) -> str:
-    if (factor, value) == ("preprocess", "none"):
-        return "no preprocessing"
-    return _PHRASES.get(factor, "{}").format(value)
+    return _UNCLEAR_ALONE.get((factor, str(value))) or _PHRASES.get(factor, "{}").format(value)
 
 
 def differing(settings: Sequence[Setting]) -> list[str]:

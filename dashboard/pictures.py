@@ -177,6 +177,12 @@ def trend_picture(
 
 
 def held_fixed(some: Sequence[Line]) -> str:
-    common = [value for value in some[0].fixed if all(value in line.fixed for line in some)]
-    own = [f"{value} for {line.name}" for line in some for value in line.fixed if value not in common]
-    return f"Held fixed: {', '.join([*common, *own])}." if common or own else ""
+    """Each value once, with the lines to which it applies."""
+    values: dict[tuple[str, ...], list[str]] = {}
+    for value in dict.fromkeys(value for line in some for value in line.fixed):
+        values.setdefault(tuple(line.name for line in some if value in line.fixed), []).append(value)
+    clauses = [
+        " · ".join(values[names]) + ("" if len(names) == len(some) else f" (for {', '.join(names)})")
+        for names in sorted(values, key=len, reverse=True)
+    ]
+    return f"Held fixed: {'; '.join(clauses)}." if clauses else ""

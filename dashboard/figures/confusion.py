@@ -112,7 +112,7 @@ def _matrix(
     def axis(title: str, ticks: list[str]) -> dict[str, Any]:
         marks = {"tickvals": list(range(len(ticks))), "ticktext": ticks} if named else {"showticklabels": False}
         look = {"showgrid": False, "fixedrange": True, "ticks": "", "tickfont": {"size": 11}, "automargin": True}
-        return {"title": {"text": title, "standoff": 4, "font": {"size": 12}}, **marks, **look}
+        return {"title": {"text": title, "standoff": 12, "font": {"size": 12}}, **marks, **look}
 
     return figure(
         [*traces, targets(x, y, hover, cells, max(0.8 * cell, 3))],

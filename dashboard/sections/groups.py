@@ -112,7 +112,7 @@ def _naming(ws: Session, dataset: Dataset, members: Sequence[ImageRecord], key: 
             "Replace labels", key=f"{key}.replace", help="Else only unlabelled images are named."
         )
         count = len(members) - (0 if replace else labelled)
-        clicked = st.button(f"Label {count:,}", key=f"{key}.label", disabled=not (name and count))
+        clicked = st.button(f"Label {count:,}" if count else "Label", key=f"{key}.label", disabled=not (name and count))
     if clicked and name:
         with text.errors_shown():
             outcome = name_images(ws, dataset.record.id, [image.hash for image in members], name, replace=replace)

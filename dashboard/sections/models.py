@@ -79,8 +79,8 @@ def _make(ws: Session) -> None:
         results.ranking,
         format_func=lambda i: f"{results.study.setting_names[i]} ({merit[i]:.1f} %)",
     )
-    version = open_dataset(ws, results.study.record.dataset).record.version
-    suggested = f"{results.study.name[:160]}, setting {number + 1}, labels {version}"
+    labels = f", labels {open_dataset(ws, results.study.record.dataset).record.version}"
+    suggested = f"{results.study.name.removesuffix(labels)[:160]}, setting {number + 1}{labels}"
     name = st.text_input("Model name", placeholder=suggested)
     if st.button("Fit on the whole dataset", type="primary"):
         with st.spinner("Fitting, and calibrating the confidence and the flag"):

@@ -88,15 +88,14 @@ def show_answers(chosen: Chosen, classified: Classified) -> None:
         doubtful = sorted(answers, key=lambda answer: (not answer.unlike_training, answer.confidence, -answer.novelty))
         rows = [
             (a.file, a.file, classified.thumbnails[a.file], _lines(a), colours.get(a.predicted, NO_CLASS))
-            for a in one_page(doubtful, "answers", 10)
+            for a in one_page(doubtful, "answers", 10 if place else 18)
         ]
         thumbnail_grid(rows, "answers", None, 130)
         text.caption(
             "The most doubtful come first. Confidence is how often held-out images with such support were right."
         )
-    table(
-        classified.table.drop(columns="node").rename(columns=lambda name: name.replace("_", " ").capitalize()), most=8
-    )
+    listed = classified.table.drop(columns=["node"] if place else ["node", "map_x", "map_y"])
+    table(listed.rename(columns=lambda name: name.replace("_", " ").capitalize()), most=8)
 
 
 def _lines(answer: Answer) -> list[str]:

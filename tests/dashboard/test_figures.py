@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from texsom.core.analysis.trends import Line
 from texsom.core.classifiers.som.lattice import positions
 from texsom.dashboard.figures import accuracy, confusion, maps
 from texsom.dashboard.figures.style import Classes, colour, shortened
+from texsom.dashboard.pictures import held_fixed
 
 NAMES = ["<b>$x$</b>", "Unclassified", "a" * 40 + "1" + "z" * 40, "a" * 40 + "2" + "z" * 40]
 CLASSES = Classes.of(NAMES, {})
@@ -22,6 +24,13 @@ def test_names_stay_plain_and_distinct():
     assert not any("<b>" in text for text in named(figure, "targets").hovertext)
     batches = [f"Hot-rolled steel of batch {number} etched in nital" for number in (7, 12)]
     assert shortened(["short", *batches], 20) == ["short", "… batch 7 …", "… batch 12 …"]
+
+
+def test_a_caption_names_each_fixed_value_once():
+    fixed = {"zscore": ("som", "15x8", "hex"), "pca": ("k=5", "som", "15x8", "hex"), "lda": ("k=5", "som", "6x10")}
+    caption = held_fixed([Line(name, {}, values, 0) for name, values in fixed.items()])
+    assert caption == "Held fixed: som; 15x8 · hex (for zscore, pca); k=5 (for pca, lda); 6x10 (for lda)."
+    assert held_fixed([Line("zscore", {}, (), 0)]) == ""
 
 
 def test_a_cell_reports_its_own_classes_when_only_some_are_shown():
