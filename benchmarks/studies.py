@@ -8,23 +8,22 @@ from contextlib import redirect_stdout
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, thread_time
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 from joblib import Parallel, delayed
 
 from texsom.core.arrays import Floats, Ints
-from texsom.core.feature_loading import load_features
-from texsom.core.feature_table import needed_columns
 from texsom.core.images.demo import write_cork
 from texsom.core.importing import import_images
 from texsom.core.setting import Setting
-from texsom.core.studies.job import run_keys, run_study, tasks_of
+from texsom.core.studies import job
+from texsom.core.studies.job import run_study
 from texsom.core.studies.managing import create_study, delete_study
 from texsom.core.studies.planning import Request, plan_study
-from texsom.core.studies.runs import StudyData, compute_runs
-from texsom.core.workers import Workers
+from texsom.core.studies.runs import compute_runs
 from texsom.core.workspace import Session, open_workspace
 
 from .reference_features import paper34
@@ -104,29 +103,36 @@ def _peer(images: Path, settings: Sequence[Setting]) -> float:
 
 
 def _storing(ws: Session) -> Row:
-    """Features are at hand on both sides. Storing covers keys, spool files, progress and the database."""
+    """The median try. Both times come from one study, since a machine's speed drifts by more than storing adds.
+
+    All that is not the processor's time within the runs counts as storing: keys, dispatch, progress, spool, database.
+    """
     sweep = {
         "preprocess": ["none", "zscore", "pca", "lda"],
         "topology": [f"{n}x4" for n in range(4, 9)],
         "epochs": [1, 2, 3, 4, 5],
     }
     plan = plan_study(ws, Request("cork", "petrov", sweep, repeats=100))
-    stored, alone = [], []
-    for _ in range(TRIES):
+    computing: list[float] = []
+
+    def timed(*task: Any) -> object:
+        start = thread_time()
+        runs = compute_runs(*task)
+        computing.append(thread_time() - start)
+        return runs
+
+    tries = []
+    for _ in range(2 * TRIES + 1):
         study = create_study(ws, plan, "short")
-        cohort, keys = study.cohort, run_keys(study)
-        table = load_features(ws.files, cohort.images, study.design.recipe, needed_columns(study.settings), Workers())
-        data = StudyData(study.record.id, table, cohort.y, cohort.units)
-        start = perf_counter()
-        for _ in Workers(1).map(compute_runs, tasks_of(study, cohort, data, keys)):
-            pass
-        alone.append(perf_counter() - start)
-        start = perf_counter()
-        run_study(ws, study, workers=1)
-        stored.append(perf_counter() - start)
+        computing.clear()
+        with patch.object(job, "compute_runs", timed):
+            start = perf_counter()
+            run_study(ws, study, workers=1)
+            tries.append((perf_counter() - start, sum(computing)))
         delete_study(ws, "short")
-    work = f"{plan.runs:,} runs of 1 to 5 epochs, stored (adds {100 * (min(stored) / min(alone) - 1):.0f} %)"
-    return Row(work, "their computation alone", min(stored), min(alone), round(1 / 1.15, 2))
+    stored, alone = sorted(tries, key=lambda times: times[0] / times[1])[TRIES]
+    work = f"{plan.runs:,} runs of 1 to 5 epochs, stored (adds {100 * (stored / alone - 1):.0f} %)"
+    return Row(work, "their computation alone", stored, alone, round(1 / 1.15, 2))
 
 
 def rows() -> Iterator[Row]:

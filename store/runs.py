@@ -45,11 +45,14 @@ def ingest(db: Database) -> None:
         if tables := [pa.ipc.open_stream(content).read_all() for content in sound]:
             with db.connect(write=True) as connection:
                 connection.execute("SET wal_autocheckpoint = '0KB'")  # Written once, not to the log and then the file.
-                connection.register("spooled", pa.concat_tables(tables))
+                spooled = pa.concat_tables(tables)
+                connection.register("spooled", spooled.append_column("place", pa.arange(0, len(spooled))))
+                # DISTINCT ON would copy every run's arrays, and double the time.
                 connection.execute(
                     """
-                    INSERT INTO runs SELECT DISTINCT ON (study, setting, repeat) * FROM spooled
-                    ANTI JOIN runs USING (study, setting, repeat) WHERE study IN (SELECT id FROM studies)"""
+                    INSERT INTO runs SELECT * EXCLUDE (place) FROM spooled WHERE place IN (
+                        SELECT min(place) FROM spooled ANTI JOIN runs USING (study, setting, repeat)
+                        WHERE study IN (SELECT id FROM studies) GROUP BY study, setting, repeat)"""
                 )
         for path in paths:
             path.unlink()

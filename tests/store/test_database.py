@@ -72,6 +72,12 @@ def test_a_file_or_somebody_elses_folder_is_not_made_a_workspace(tmp_path):
         Database(tmp_path / "thumbnails" / "2020" / "holiday.jpg" / "below")
 
 
+def test_a_run_in_two_spool_files_is_stored_once(db):
+    runs.spool(db, [run(0), run(1)])
+    runs.spool(db, [run(1), run(2)])
+    assert sorted(runs.scores(db, ["s"])["repeat"].to_pylist()) == [0, 1, 2]
+
+
 def test_ingesting_a_spool_file_twice_stores_nothing_twice(db, tmp_path):
     runs.spool(db, [run(0, accuracy=50.0), run(1, error="broke"), run(0, "deleted")])
     shutil.copytree(db.files.spool, tmp_path / "spool")
