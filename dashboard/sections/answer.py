@@ -26,6 +26,8 @@ def show_answer(ws: Session, board: Board, status: Status) -> None:
         details = [
             f"Balanced {score['balanced_accuracy']:.1f} % · macro-F1 {score['macro_f1']:.3f} · {_cost(board, best)}"
         ]
+        if protocol == "training-images" and len(board.peers) > 1:
+            details.append("Settings are ranked by the held-out figure.")
         if optimism(len(board.peers)):
             details.append(f"Optimistic: it is the best of {len(board.peers):,}.")
         text.card(

@@ -91,8 +91,10 @@ def show_leaderboard(ws: Session, board: Board) -> None:
         on_click=choices.remember,
         kwargs={"settings": ",".join(ids), "section": "side"},
     )
-    other = " Rows on other splits or labels come last, and are never pooled or paired." if len(board.marks) > 1 else ""
-    text.caption(
-        "Settings are compared repeat by repeat with Nadeau and Bengio's corrected t-test. The words follow Holm's "
-        f"adjustment for making many comparisons; the intervals are for one comparison alone.{other}"
-    )
+    if rows["difference"].notna().any():
+        text.caption(
+            "Settings are compared repeat by repeat with Nadeau and Bengio's corrected t-test. The words follow Holm's "
+            "adjustment for making many comparisons; the intervals are for one comparison alone."
+        )
+    if len(board.marks) > 1:
+        text.caption("Rows on other splits or labels come last, and are never pooled or paired.")

@@ -75,6 +75,7 @@ def test_a_file_or_somebody_elses_folder_is_not_made_a_workspace(tmp_path):
 def test_a_run_in_two_spool_files_is_stored_once(db):
     runs.spool(db, [run(0), run(1)])
     runs.spool(db, [run(1), run(2)])
+    runs.ingest(db)
     assert sorted(runs.scores(db, ["s"])["repeat"].to_pylist()) == [0, 1, 2]
 
 
