@@ -3,6 +3,7 @@
 import numpy as np
 
 from texsom.core.classifiers.base import Training
+from texsom.core.classifiers.som.lattice import hops, positions
 
 
 def blobs(rows=90, features=6, codes=(3, 7, 12), n_classes=14, seed=0, gap=4.0):
@@ -22,3 +23,9 @@ def raw_energies(rows=200, seed=0):
 
 def distances(rows, nodes):
     return np.linalg.norm(np.asarray(rows, float)[:, None] - nodes, axis=2)
+
+
+def link_distances(shape, lattice):
+    """(nodes, nodes): the fewest steps from one node to another."""
+    x, row = positions(shape, lattice)[:, 0], np.arange(shape[0] * shape[1]) // shape[0]
+    return hops(x[:, None] - x, row[:, None] - row, lattice).astype(int)

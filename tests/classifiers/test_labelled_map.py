@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from classifiers.samples import blobs
+from classifiers.samples import blobs, link_distances
 from hypothesis import given
 from hypothesis import strategies as st
 
 from texsom.core.classifiers.base import UNCLASSIFIED, Training
 from texsom.core.classifiers.som.classifier import LabelledMap
 from texsom.core.classifiers.som.labelling import majority_labels
-from texsom.core.classifiers.som.lattice import edges, link_distances
+from texsom.core.classifiers.som.lattice import edges
 from texsom.core.setting import Setting
 
 

@@ -1,10 +1,10 @@
 import numpy as np
-from classifiers.samples import distances
+from classifiers.samples import distances, link_distances
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import shortest_path
 
-from texsom.core.classifiers.som.lattice import edges, link_distances, positions
+from texsom.core.classifiers.som.lattice import edges, positions
 
 
 def test_matlabs_hexagonal_grid():

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from classifiers.samples import blobs, distances, raw_energies
+from classifiers.samples import blobs, distances, link_distances, raw_energies
 from hypothesis import given
 from hypothesis import strategies as st
 from minisom import MiniSom
@@ -8,7 +8,7 @@ from minisom import MiniSom
 from texsom.core.classifiers.search import nearest
 from texsom.core.classifiers.som import batch
 from texsom.core.classifiers.som.batch import Batch
-from texsom.core.classifiers.som.lattice import link_distances, positions
+from texsom.core.classifiers.som.lattice import positions
 from texsom.core.classifiers.som.neighbourhoods import WINNER_ONLY, bubble, gaussian
 from texsom.core.classifiers.som.quality import map_errors
 from texsom.core.classifiers.som.start import Cloud

@@ -32,15 +32,6 @@ def positions(shape: Shape, lattice: str) -> Floats:
     return np.column_stack([x, row * row_geometry(lattice)[1]])
 
 
-def link_distances(shape: Shape, lattice: str) -> Ints:
-    """(nodes, nodes), int16: the fewest steps between adjacent nodes that lead from one node to another."""
-    x, row = _places(shape, lattice)
-    distances = np.empty((len(x), len(x)), np.int16)
-    for node in range(len(x)):
-        distances[node] = hops(x - x[node], row - row[node], lattice)
-    return distances
-
-
 @lru_cache(maxsize=64)
 def neighbours(shape: Shape, lattice: str) -> Ints:
     """(nodes, 9), read-only: the nodes adjacent to each node in rising order, with -1 in the unused places."""
