@@ -115,7 +115,7 @@ class ImportReport:
 def preview_import(ws: Session, path: str | Path, options: ImportOptions = _DEFAULTS) -> Preview:
     """Raises InputError where there are no images; a doubt about labels comes back as `problem`."""
     ws.require_owner()
-    with find_files(path, ws.files.root) as everything:
+    with find_files(path) as everything:
         found, files, notes = select_files(everything, options, quick=True)
         try:
             labelling = label_files(found, [entry.file for entry in files], options)
@@ -144,7 +144,7 @@ def preview_picture(
     """The first usable file's name, and a JPEG of it with the crop and the tiles drawn."""
     ws.require_owner()
     refused = []
-    with find_files(path, ws.files.root) as found:
+    with find_files(path) as found:
         for entry in select_files(found, options, quick=True)[1][:_SAMPLE_ROWS]:
             try:
                 return entry.file, outline(entry.read(), options.recipe, side)
@@ -167,7 +167,7 @@ def import_images(
     """
     ws.require_owner()
     name = checked_name(name, "dataset")
-    with find_files(path, ws.files.root) as everything, ws.files.lock("images"):
+    with find_files(path) as everything, ws.files.lock("images"):
         stored_recipe, classes = _recipe_and_classes(ws, name)
         recipe = stored_recipe or options.recipe
         check_same_cut(name, recipe, options.recipe)

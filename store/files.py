@@ -13,6 +13,8 @@ from filelock import BaseFileLock, FileLock
 
 from .errors import WorkspaceError
 
+DATABASE_NAME = "texsom.duckdb"
+
 
 def new_id() -> str:
     return uuid4().hex[:16]
@@ -87,7 +89,7 @@ class Files:
 
     @property
     def database(self) -> Path:
-        return self.root / "texsom.duckdb"
+        return self.root / DATABASE_NAME
 
     @property
     def spool(self) -> Path:

@@ -165,6 +165,21 @@ def test_importing_again_fills_in_what_was_missing(bench):
     assert any("keep their stored label" in note and "1.png" in note for note in report.notes)
 
 
+def test_a_file_edited_in_place_stays_with_its_earlier_version(bench):
+    bench.add({"a/1.png": 1, "a/2.png": 2, "b/1.png": 3})
+    report = bench.add({"a/1.png": texture(1)[5:, 5:]})
+    groups = [(image.file, image.copy_group) for image in datasets.images(bench.ws.db, bench.dataset.id).values()]
+    assert (len(groups), len(set(groups)), len({group for _, group in groups})) == (4, 3, 3)
+    assert any("with other pixels (1): a/1.png" in note for note in report.notes)
+
+
+@pytest.mark.parametrize("row", ["y,s1", "x,s2"])
+def test_a_name_used_again_for_another_label_or_specimen_is_no_copy(bench, row):
+    bench.add({"1.png": 1, "l.csv": "file,label,specimen\n1.png,x,s1\n"})
+    bench.add({"1.png": 2, "l.csv": f"file,label,specimen\n1.png,{row}\n"})
+    assert len({image.copy_group for image in datasets.images(bench.ws.db, bench.dataset.id).values()}) == 2
+
+
 def test_importing_again_restores_a_lost_original(bench):
     bench.add(["1.png"])
     shutil.rmtree(bench.ws.files.root / "originals")

@@ -9,7 +9,7 @@ changes. Only their number gives them away: a picture has eight turns, but a pat
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -136,13 +136,18 @@ def _neighbours(records: Array, group: Ints) -> Iterator[tuple[Ints, Ints]]:
         yield order[likely], order[likely + likeness.argmax(axis=0)[likely] + 1]
 
 
-def copy_groups(signatures: Mapping[str, bytes], known: Mapping[str, str]) -> dict[str, str]:
-    """For each source, the lowest among its copies. `known` gives the groups of earlier imports, which may merge."""
+def copy_groups(
+    signatures: Mapping[str, bytes], known: Mapping[str, str], versions: Iterable[tuple[str, str]] = ()
+) -> dict[str, str]:
+    """For each source, the lowest among its copies. `known` gives the groups of earlier imports, which may merge.
+
+    The pairs in `versions` count as copies whatever they look like.
+    """
     sources = sorted(signatures)
     index = {source: i for i, source in enumerate(sources)}
     records = np.frombuffer(b"".join(signatures[source] for source in sources), _SIGNATURE)
     sets, tried, doubtful = Links(len(sources)), set[tuple[int, int]](), []
-    for source, lowest in known.items():
+    for source, lowest in (*known.items(), *versions):
         sets.join(index[source], index[lowest])
     group = np.array(sets.lowest())
     fresh = np.array([source not in known for source in sources])

@@ -15,6 +15,7 @@ from pathlib import Path
 from threading import Lock
 from typing import IO
 
+from ...store.files import DATABASE_NAME
 from ..errors import InputError
 from ..limits import MAX_FILE_BYTES
 from .decode import SIGNATURE_BYTES, check_signature, looks_like_image
@@ -84,13 +85,13 @@ class Found:
 
 
 @contextmanager
-def find_files(path: str | Path, workspace: Path | None = None) -> Iterator[Found]:
-    """List a folder, a ZIP or one file; they can be read until the block ends. A `workspace` inside is left out."""
+def find_files(path: str | Path) -> Iterator[Found]:
+    """List a folder, a ZIP or one file; they can be read until the block ends. Workspaces inside are left out."""
     path = Path(path).expanduser()
     with ExitStack() as stack:
         try:
             if stat.S_ISDIR(path.stat().st_mode):
-                found = _sorted_out(_walk(path, workspace))
+                found = _sorted_out(_walk(path))
             elif suffix_of(path.name) == "zip":
                 archive = stack.enter_context(open_zip(path, path.name))
                 found = replace(
@@ -141,15 +142,12 @@ def _starts_like_image(entry: FoundFile) -> bool:
         return False
 
 
-def _walk(root: Path, workspace: Path | None) -> Iterator[FoundFile | Skipped]:
+def _walk(root: Path) -> Iterator[FoundFile | Skipped]:
     """Links wait until the real folders are done, so that a folder is known by its own name."""
     folders, above, visited = deque([("", root)]), set(root.resolve().parents), set[Path]()
     while folders:
         prefix, folder = folders.popleft()
         real = folder.resolve()
-        if prefix and workspace and real == workspace.resolve():
-            yield Skipped(prefix, "the workspace itself")
-            continue
         if real in visited or real in above:
             yield Skipped(prefix, "a link to a folder that is already searched")
             continue
@@ -160,6 +158,9 @@ def _walk(root: Path, workspace: Path | None) -> Iterator[FoundFile | Skipped]:
             if not prefix:
                 raise
             yield Skipped(prefix, f"a folder that cannot be read ({error.strerror})")
+            continue
+        if prefix and any(entry.name == DATABASE_NAME for entry in entries):
+            yield Skipped(prefix, "a texsom workspace")
             continue
         for entry in entries:
             file = prefix + readable_name(entry.name)

@@ -33,6 +33,8 @@ def label_files(found: Found, files: Sequence[str], options: ImportOptions, clas
     has_classes = len({parts[0] for parts in folders.values()}) > 1
     notes = list(found.notes)
     sheet = given_sheet(every, options) if options.labels else lone_sheet(found, every, options, has_classes, notes)
+    if sheet and not has_classes and not options.labels:
+        _check_against_names(sheet, found, every, options)
     facts = {file: sheet.facts.get(file, Facts()) if sheet else Facts() for file in files}
 
     if sheet and sheet.label_column and options.labels_from == "auto" and not options.label_pattern:
@@ -76,6 +78,23 @@ def label_files(found: Found, files: Sequence[str], options: ImportOptions, clas
     return Labelling(facts, origin, sheet, rowless, tuple(notes))
 
 
+def _check_against_names(sheet: Sheet, found: Found, files: Sequence[str], options: ImportOptions) -> None:
+    """Refuse a sheet that nobody named, where it may hold only measurements or remarks and the names hold classes."""
+    if not sheet.label_column or options.label_column or options.label_pattern or options.labels_from != "auto":
+        return
+    if not look_like_classes(names := name_labels(files), len(files)):
+        return
+    pairs = {
+        (names[file], row.labels[0].casefold()) for file, row in sheet.facts.items() if row.labels and file in names
+    }
+    follows_names = len(pairs) == len(dict(pairs)) and 2 * len(sheet.facts) >= len(files)
+    if not follows_names and not ((sure := lone_sheet(found, files, options, True, [])) and sure.label_column):
+        raise InputError(
+            f"The labels could be the column {sheet.label_column!r} of {sheet.name}, or the file names' "
+            f"{some(sorted(set(names.values())))}. Choose with --label-column or --labels-from names."
+        )
+
+
 def _against_folders(facts: Mapping[str, Facts], folders: Mapping[str, tuple[str, ...]]) -> list[str]:
     """The files whose label is none of their folders."""
     return [
@@ -93,7 +112,9 @@ def _path_labels(
     if options.labels_from == "none":
         return {}, ""
     if options.labels_from == "names":
-        return name_labels(files), "file names"
+        if not (by_name := name_labels(files)):
+            raise InputError(f"Names such as {some(files, 3)} are not a label and a number. Give --label-pattern.")
+        return by_name, "file names"
     by_folder = folder_labels(folders)
     if options.labels_from == "folders" or len(set(by_folder.values())) > 1 or set(by_folder.values()) & classes:
         return by_folder, "class folders"

@@ -2,18 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 
 from ..errors import InputError
 from .paths import stem_of
 from .spelling import some, tidy
 
-_SPLIT = r"(.*[_\- ])?({})([_\- ]?(set|data|images?|imgs))?"
-_TRAIN = re.compile(_SPLIT.format("train|training"), re.IGNORECASE)
-_ANY_SPLIT = re.compile(_SPLIT.format("train|training|test|testing|val|valid|validation|eval|dev"), re.IGNORECASE)
-_CONTAINER = re.compile(
-    r"(jpeg)?images?|imgs?|pictures|photos|micrographs|bilder|im[aá]genes|data|dataset", re.IGNORECASE
+_Tree = dict[str, "_Tree"]
+_Parts = tuple[str, ...]
+_SPLIT = re.compile(
+    r"(?:(?P<prefix>.*)[_\- ])?(?P<part>train|test|val|eval|dev)(ing|id|idation)?([_\- ]?(set|data|images?|imgs|\d))?",
+    re.IGNORECASE,
 )
+_CONTAINER = re.compile(r"(jpeg)?images?|imgs?|bilder|im[aá]genes|data|dataset", re.IGNORECASE)
+_CONTAINER_OR_CLASS = re.compile(r"pictures|photos|micrographs", re.IGNORECASE)
 _NO_CLASS = re.compile(r"unlabell?ed|unsorted", re.IGNORECASE)
 _SPECIMEN = re.compile(
     r"(sample|specimen|probe|échantillon|muestra|batch|day|run|set|session|slide)([_\- ]?\d+|[_\- ]\w)", re.IGNORECASE
@@ -38,19 +41,52 @@ def pattern_values(files: Sequence[str], pattern: str, option: str) -> dict[str,
 def class_folders(files: Sequence[str], wrapper: str | None = None) -> dict[str, tuple[str, ...]]:
     """For each file that has any, the folders left without wrappers, `train`, `test` and `images`."""
     paths = {folder: tuple(map(tidy, folder.split("/"))) for folder in {file.rpartition("/")[0] for file in files}}
-    # Without `train`, a folder called `valid` or `test` is a class like any other.
-    split = any(_TRAIN.fullmatch(part) for parts in paths.values() for part in parts)
     wrapped = {parts[0] for parts in paths.values()} <= {wrapper, ""}
+    tree: _Tree = {}
     for folder, parts in paths.items():
-        named = parts[1:] if wrapped else parts
-        paths[folder] = tuple(
-            part
-            for part in named
-            if part and not (_CONTAINER.fullmatch(part) or (split and _ANY_SPLIT.fullmatch(part)))
-        )
+        paths[folder] = tuple(part for part in parts[wrapped:] if part and not _CONTAINER.fullmatch(part))
+        reduce(lambda branch, part: branch.setdefault(part, {}), paths[folder], tree)
+    kept = dict(_class_parts(tree))
+    paths = {folder: kept.get(parts, ()) for folder, parts in paths.items()}
     while len({parts[0] for parts in paths.values() if parts}) == 1 and any(parts[1:] for parts in paths.values()):
         paths = {folder: parts[1:] for folder, parts in paths.items()}
     return {file: parts for file in files if (parts := paths[file.rpartition("/")[0]])}
+
+
+def _class_parts(tree: _Tree, above: str = "") -> Iterator[tuple[_Parts, _Parts]]:
+    """Each path in the tree, and what is left of it. A name is judged with its neighbours: `train` may be a class."""
+    renamed = {} if _SPLIT.fullmatch(above) else _split_folders(tree)
+    for name, branch in tree.items():
+        class_beside = not branch and any(other != name and not below for other, below in tree.items())
+        if (_CONTAINER_OR_CLASS.fullmatch(name) and not class_beside) or (len(tree) == 1 and _repeats(name, above)):
+            renamed[name] = ()
+        own = renamed.get(name, (name,))
+        yield (name,), own
+        for path, left in _class_parts(branch, "" if own else name):
+            yield (name, *path), (*own, *left)
+
+
+def _split_folders(tree: _Tree) -> dict[str, _Parts]:
+    """Of folders that lie side by side, those that are parts of a split, with any class that their names hold."""
+    splits = {name: match for name in tree if (match := _SPLIT.fullmatch(name))}
+    training = [name for name, match in splits.items() if match["part"].lower() == "train"]
+    others = [name for name in tree if name not in splits and not _NO_CLASS.fullmatch(name)]
+    prefixes = [(match["prefix"] or "").casefold() for match in splits.values()]
+    if not training:
+        return {}
+    if not others and all(prefixes) and 1 < len(set(prefixes)) < len(prefixes):  # good_train, good_test, bad_train
+        return {name: (match["prefix"],) for name, match in splits.items()}
+    if any(not _SPECIMEN.fullmatch(inner) for name in training for inner in tree[name]):
+        is_split = len(splits) > 1 or not any(tree[name] for name in others)
+    else:
+        is_split = not others and len(set(prefixes)) == 1
+    return dict.fromkeys(splits, ()) if is_split else {}
+
+
+def _repeats(name: str, above: str) -> bool:
+    """Whether a folder only says its split again: `test/test_images`."""
+    inner, outer = _SPLIT.fullmatch(name.lower()), _SPLIT.fullmatch(above.lower())
+    return bool(inner and outer and inner["part"] == outer["part"] and inner["prefix"] in (None, outer["prefix"]))
 
 
 def folder_labels(folders: dict[str, tuple[str, ...]]) -> dict[str, str]:

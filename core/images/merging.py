@@ -49,18 +49,51 @@ def merge(old: Contents, scans: Sequence[Scan], facts: Mapping[str, Facts], tile
     images, imported, duplicates, notes = _join_images(old, scans, facts, tiled)
     signatures = {s.hash: s.signature for scan in scans for s in scan.sources if s.hash not in old.signatures}
     known = {source: source for source in old.signatures} | {i.source: i.copy_group for i in old.images.values()}
-    groups = copy_groups({**old.signatures, **signatures}, known) if signatures else known
+    versions = _versions(old, scans, facts)
+    groups = copy_groups({**old.signatures, **signatures}, known, versions) if signatures else known
     images = {
         h: i if i.copy_group == groups[i.source] else i._replace(copy_group=groups[i.source]) for h, i in images.items()
     }
     changed = {h: image for h, image in images.items() if image != old.images.get(h)}
     shared = {group for source, group in groups.items() if source != group}
+    if edited := dict.fromkeys(versions.values()):
+        notes.append(
+            f"Files imported before with other pixels ({len(edited)}): {some(edited)}. Both versions are kept, on one "
+            "side of every split. To have the new ones alone, import under another name."
+        )
     if copies := [
-        scan.file for scan in scans if any(s.hash in signatures and groups[s.hash] in shared for s in scan.sources)
+        scan.file
+        for scan in scans
+        if scan.file not in edited and any(s.hash in signatures and groups[s.hash] in shared for s in scan.sources)
     ]:
         notes.append(f"Copies of one another, kept on one side of every split ({len(copies)}): {some(copies)}.")
     labels, sources, conflicts, label_notes = _join_labels(old, scans, facts)
     return Merger(Contents(changed, labels, sources, signatures), imported, duplicates, conflicts, notes + label_notes)
+
+
+def _versions(old: Contents, scans: Sequence[Scan], facts: Mapping[str, Facts]) -> dict[tuple[str, str], str]:
+    """Pairs of a new source and a stored one with the same path, and that path: it may be a file edited in place.
+
+    Another label or another specimen shows that the name was only used again.
+    """
+    specimens = {image.source: image.specimen for image in old.images.values()}
+    earlier = defaultdict(list)
+    for record in old.sources:
+        earlier[record.file].append(record)
+    return {
+        (source.hash, record.source): scan.file
+        for scan in scans
+        for source in scan.sources
+        if source.hash not in old.signatures
+        for record in earlier.get(scan.file, ())
+        if not _differ(record.label, facts[scan.file].labels)
+        and not _differ(specimens.get(record.source), [facts[scan.file].specimen])
+    }
+
+
+def _differ(stored: str | None, given: Sequence[str | None]) -> bool:
+    names = {name.casefold() for name in given if name}
+    return bool(stored and names and stored.casefold() not in names)
 
 
 def _join_images(
@@ -140,7 +173,10 @@ def _join_labels(
         )
     if conflicts:
         examples = some((f"{' = '.join(c.files[:3])} ({' or '.join(c.labels)})" for c in conflicts), 3)
-        notes.append(f"Images with conflicting labels, left out until one is chosen ({len(conflicts)}): {examples}.")
+        notes.append(
+            f"Images with conflicting labels, left out until one is chosen ({len(conflicts)}): {examples}. "
+            "Choose on the Review page, under All images."
+        )
     return labels, records, conflicts, notes
 
 

@@ -7,6 +7,7 @@ from ..errors import InputError
 from ..limits import MAX_SHEET_BYTES
 from .columns import ColumnChoiceError
 from .find import Found
+from .layout import look_like_classes, name_labels
 from .matching import FileIndex
 from .options import ImportOptions
 from .sheets import Sheet, UnrelatedSheetError, read_sheet
@@ -57,7 +58,10 @@ def lone_sheet(
             f"Several sheets name the images: {some(rivals)}. Choose one with --labels, or none with --labels-from."
         )
     if errors and not sheets:
-        raise next(iter(errors.values()))
+        first = next(iter(errors.values()))
+        if not asked and look_like_classes(name_labels(files), len(files)):
+            first.args = (f"{first} To take the labels from the file names, give --labels-from names.",)
+        raise first
     if asked and not sheets:
         raise InputError("A column or worksheet is named, but there is no label sheet. Name one with --labels.")
     notes += [f"{file} is not used. {error}" for file, error in errors.items()]

@@ -72,7 +72,10 @@ def _text(name: str, data: bytes, encoding: str | None) -> tuple[str, str | None
     # A word for each letter in doubt, since code pages share some letters and not others.
     words = {letter: word for word in re.findall(r"[^,;\t|\r\n]+", str(match)) for letter in word if letter > "\x7f"}
     quoted = some((f"'{word.strip()[:40]}'" for word in dict.fromkeys(words.values())), 12)
-    return str(match), f"{name} is not Unicode and was read as Windows-1252. If any of {quoted} is misspelt, {advice}."
+    return str(match), (
+        f"{name} is not Unicode and was read as Windows-1252. If any of {quoted} is misspelt, {advice}. "
+        "Then import under a new name, since a dataset keeps its labels."
+    )
 
 
 def _split(text: str, separator: str, note: str | None) -> Table:

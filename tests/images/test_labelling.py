@@ -29,6 +29,20 @@ def labels(labelling):
         ("a/images/1.png b/Imgs/1.png", "a b"),
         ("train/images/a/1.png train/images/b/1.png", "a b"),
         ("valid/1.png invalid/1.png", "valid invalid"),
+        ("good_train/1.png bad_train/1.png good_test/1.png bad_test/1.png", "good bad good bad"),
+        ("train/valid/1.png train/invalid/1.png test/valid/1.png", "valid invalid valid"),
+        ("train/tensile_test/1.png train/bend_test/1.png test/bend_test/1.png", "tensile_test bend_test bend_test"),
+        ("gear_train/1.png pinion/1.png salt_spray_test/1.png", "gear_train pinion salt_spray_test"),
+        ("gear_train/1.png salt_spray_test/1.png", "gear_train salt_spray_test"),
+        ("car/1.png train/1.png bus/1.png", "car train bus"),
+        ("car/day1/1.png train/day1/1.png", "car train"),
+        ("train/train/1.png train/car/1.png test/train/1.png", "train car train"),
+        ("seg_train/seg_train/a/1.png seg_train/seg_train/b/1.png seg_test/seg_test/a/1.png", "a b a"),
+        ("train/a/1.png train/b/1.png test1/1.png", "a b -"),
+        ("train/a_1.png train/a_2.png train/b_1.png test/b_2.png", "a a b b"),
+        ("photos/1.png drawings/1.png paintings/1.png", "photos drawings paintings"),
+        ("a/photos/1.png b/photos/1.png", "a b"),
+        ("photos/a/1.png photos/b/1.png", "a b"),
         ("a/1.png b/1.png unlabelled/1.png", "a b -"),
         ("a/sample_a/1.png a/sample_b/1.png b/sample_a/1.png", "a a b"),
         ("a/x17/1.png a/x18/1.png b/y3/1.png", "a a b"),
@@ -68,6 +82,7 @@ def test_a_specimen_pattern_reports_what_it_misses(tmp_path):
         ({"label_pattern": "(zzz)"}, "found in none of the paths"),
         ({"labels": "lost.csv"}, "lost.csv cannot be read"),
         ({"label_column": "phase"}, "there is no label sheet"),
+        ({"labels_from": "names"}, "a/1.png are not a label and a number. Give --label-pattern"),
         ({"tile": 2}, "--tile must be at least 16"),
     ],
 )
@@ -96,6 +111,30 @@ def test_a_sheet_of_measurements_leaves_the_labels_to_the_folders(tmp_path):
     result = labelled(tmp_path, "a/1.png b/2.png", {"m.csv": "file,hardness,specimen\n1.png,200,s\n2.png,300,t\n"})
     assert labels(result) == "a b"
     assert (result.facts["b/2.png"].specimen, result.facts["b/2.png"].extras) == ("t", (("hardness", "300"),))
+
+
+NAMED = "pit_1.png pit_2.png scale_1.png scale_2.png"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "file,hardness pit_1.png,200 pit_2.png,210 scale_1.png,200 scale_2.png,230",
+        "file,checked pit_1.png,blurred",
+        "file,load,depth pit_1.png,1,2 pit_2.png,3,4 scale_1.png,5,6 scale_2.png,7,8",
+    ],
+)
+def test_a_stray_sheet_does_not_replace_the_classes_in_the_names(tmp_path, rows):
+    sheet = {"m.csv": rows.replace(" ", "\n")}
+    with pytest.raises(InputError, match="--labels-from names"):
+        labelled(tmp_path, NAMED, sheet)
+    assert labels(labelled(tmp_path, NAMED, sheet, labels_from="names")) == "pit pit scale scale"
+
+
+@pytest.mark.parametrize(("heading", "expected"), [("label", "x y x y"), ("finish", "x x y y")])
+def test_a_sheet_that_is_headed_as_labels_or_follows_the_names_is_used(tmp_path, heading, expected):
+    rows = "".join(f"{file},{label}\n" for file, label in zip(NAMED.split(), expected.split(), strict=True))
+    assert labels(labelled(tmp_path, NAMED, {"l.csv": f"file,{heading}\n{rows}"})) == expected
 
 
 def test_a_sheet_that_contradicts_the_folders_is_reported(tmp_path):
