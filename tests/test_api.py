@@ -93,3 +93,32 @@ def test_mistakes_raise_texsom_error_and_use_up_no_name(ws, tmp_path):
         with pytest.raises(texsom.TexsomError):
             mistake()
     assert "unused" not in ws.studies().name.tolist()
+
+
+def test_what_a_study_does_not_use_is_said(tmp_path):
+    folder = write_textures(tmp_path / "images", "ab", per_class=4, side=16)
+    next(folder.glob("a/*")).rename(folder / "loose.png")
+    ws = texsom.Workspace(tmp_path / "ws")
+    ws.import_images(folder, "d")
+    with pytest.warns(UserWarning) as caught:
+        ws.run("d", "s", vigilance=0.9, **QUICK)
+    assert {
+        "vigilance applies to none of the settings.",
+        "Images left out as unlabelled, excluded or in conflict: 1.",
+    } <= {str(warning.message) for warning in caught}
+
+
+def test_a_workspace_among_new_images_is_not_classified(ws, tmp_path):
+    folder = write_textures(tmp_path / "new", "a", per_class=2, side=32)
+    texsom.Workspace(folder / "workspace").import_images(folder / "a", "d")
+    assert len(ws.fit("first").predict(folder)) == 2
+
+
+def test_an_unknown_proposal_is_refused(ws):
+    with pytest.raises(texsom.TexsomError, match="no open proposal 'nothing'"):
+        ws.accept("grains", "nothing")
+
+
+def test_a_report_takes_one_setting_without_a_list(ws, tmp_path):
+    ws.report("first", tmp_path / "report.html", settings="som")
+    assert "som" in (tmp_path / "report.html").read_text("utf-8")

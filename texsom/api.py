@@ -15,6 +15,7 @@ from .core.analysis.methods_text import describe_setting, methods_paragraph
 from .core.analysis.predictions import prediction_tables
 from .core.analysis.results import failures, study_results
 from .core.datasets import delete_dataset, list_datasets, open_dataset
+from .core.errors import NotFoundError
 from .core.models import model as model_format
 from .core.models.classifying import classify_path
 from .core.models.fitting import fit_model
@@ -125,6 +126,8 @@ class Workspace:
         plan = plan_study(self._ws, request)
         check_workers(jobs, cluster)
         study = managing.create_study(self._ws, plan, name)
+        for note in plan.unused:
+            warnings.warn(note, stacklevel=2)
         return self.resume(study.record.id, jobs=jobs, cluster=cluster)
 
     def resume(
@@ -195,12 +198,18 @@ class Workspace:
         return write_study_file(self._study(study))
 
     def report(
-        self, study: str, output: str | Path, *, settings: Sequence[str | int] = (), notes: str | None = None
+        self,
+        study: str,
+        output: str | Path,
+        *,
+        settings: Sequence[str | int] | str | int = (),
+        notes: str | None = None,
     ) -> None:
         from .dashboard.report.build import build_report
 
         found = self._study(study)
-        page = build_report(self._ws, found, [found.find_setting(setting) for setting in settings], notes)
+        chosen = [settings] if isinstance(settings, str | int) else settings
+        page = build_report(self._ws, found, [found.find_setting(setting) for setting in chosen], notes)
         write_output(output, page.encode())
 
     def fit(
@@ -228,7 +237,10 @@ class Workspace:
 
     def accept(self, dataset: str, proposals: Iterable[str]) -> None:
         """Apply the proposals with these ids as one new label version."""
-        edits.settle(self._ws, dataset, accept=proposals)
+        ids = [proposals] if isinstance(proposals, str) else list(proposals)
+        if unknown := set(ids) - set(self.proposals(dataset)["id"]):
+            raise NotFoundError(f"{dataset!r} has no open proposal {min(map(repr, unknown))}.")
+        edits.settle(self._ws, dataset, accept=ids)
 
     def delete_study(self, study: str) -> None:
         managing.delete_study(self._ws, study)

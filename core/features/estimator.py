@@ -11,6 +11,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed
+from PIL.Image import Image
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -22,9 +23,11 @@ from ..images.picture import Picture
 from ..setting import Setting, make_setting
 from .extraction import check_size, describe, feature_names
 
-Source = Array | str | PathLike[str]
+Source = Array | Image | str | PathLike[str]
 _Result = TypeVar("_Result")
 _BATCHES = 256
+# Pillow's modes whose numbers are not grey, red, green and blue.
+_CODED_MODES = ("P", "PA", "CMYK", "YCbCr", "LAB", "HSV")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +41,7 @@ class _Image:
 class TextureFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """One row of float32 texture features for each image.
 
-    Images come as a list, of any sizes, or as a stack. Each is a grey, RGB or RGBA array, or the path of a file.
+    Images come as a list, of any sizes, or as a stack. Each is a grey, RGB or RGBA array, a Pillow image or a path.
     `features` names a set, or several joined by `+`. `lags` and `segment` apply to "cumulants", `levels` to "sgld".
 
     Fitting learns only `scales_`: black and white for each pixel depth, by the rule of an import. `full_scale` sets
@@ -148,6 +151,8 @@ def _open(index: int, source: Source, setting: Setting) -> _Image:
                 raise InputError(f"it is a stack of {page.count} pages, not one image")
             pixels, depth = page.pixels, page.depth
         else:
+            if isinstance(source, Image) and source.mode in _CODED_MODES:
+                source = source.convert("RGB")
             pixels = plain_pixels(np.asarray(source))
             depth = depth_of(pixels)
     check_size(setting.features, pixels.shape[0], pixels.shape[1], name)

@@ -53,6 +53,15 @@ class Plan:
     def runs(self) -> int:
         return len(self.settings) * self.repeats
 
+    @property
+    def unused(self) -> list[str]:
+        """A sentence for each thing that the user gave and the study does not use."""
+        used = {name for setting in self.settings for name in setting.factors}
+        notes = [f"{name} applies to none of the settings." for name in self.design.sweep if name not in used]
+        if left := len(self.dataset.images) - self.design.images:
+            notes.append(f"Images left out as unlabelled, excluded or in conflict: {left:,}.")
+        return notes
+
 
 def plan_study(ws: Session, request: Request) -> Plan:
     preset = find_preset(request.preset)
@@ -107,10 +116,12 @@ def units_of(dataset: Dataset, folds: int) -> tuple[Ints, list[int]]:
 def check_classes(dataset: Dataset, least: int) -> None:
     count = len(dataset.sample.classes)
     if count < least:
-        raise InputError(
-            f"This needs at least {least} classes, and {dataset.record.name!r} has {count}. "
+        advice = (
             "Import it with labels, or name groups of its images on the Discover page."
+            if count < 2
+            else "Choose another protocol."
         )
+        raise InputError(f"This needs at least {least} classes, and {dataset.record.name!r} has {count}. {advice}")
     if count > MAX_CLASSES:
         raise InputError(f"{dataset.record.name!r} has {count:,} classes; the limit is {MAX_CLASSES:,}.")
 
@@ -207,7 +218,8 @@ def _check_splittable(sample: Sample, units: Ints, folds: int) -> None:
                 "Add images, cut them into tiles, or exclude the class on the Review page."
             )
     if (count := int(units.max()) + 1) < folds:
-        raise InputError(f"{folds} folds need at least {folds} specimens, and there are {count}. Use fewer folds.")
+        advice = "Use fewer folds." if count > 1 else "Check the specimen column or pattern, or add other specimens."
+        raise InputError(f"{folds} folds need at least {folds} specimens, and there are {count}. {advice}")
 
 
 def _split_notes(sample: Sample, units: Ints, divided: Sequence[int]) -> list[str]:

@@ -123,3 +123,10 @@ def test_bad_parameters_no_images_and_no_fit_are_refused(images):
         TextureFeatures().fit([])
     with pytest.raises(NotFittedError):
         TextureFeatures().transform(images)
+
+
+@pytest.mark.parametrize("mode", ["P", "CMYK", "YCbCr", "HSV"])
+def test_a_pillow_image_is_described_by_its_colours(texture, mode):
+    image = Image.fromarray(np.dstack([texture(30, 40, seed) for seed in range(3)]).astype(np.uint8)).convert(mode)
+    coded, plain = TextureFeatures().fit_transform([image, np.asarray(image.convert("RGB"))])
+    np.testing.assert_array_equal(coded, plain)

@@ -61,6 +61,8 @@ def run(
     check_workers(jobs, cluster)
     study = create_study(ws, plan, name)
     say(f"{study.name}: {len(plan.settings):,} settings x {plan.repeats:,} repeats on {plan.design.images:,} images")
+    for note in plan.unused:
+        say(note)
     _run(ws, study, jobs, cluster)
 
 
