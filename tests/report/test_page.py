@@ -126,7 +126,8 @@ def test_each_protocol_is_named_for_what_it_is(workspace, ws, protocol, sentence
 
 
 def test_classifiers_without_a_map(workspace, ws):
-    scores = workspace.run("awkward", "mapless", classifier="hamming,art2,majority,nearest", repeats=1, **QUICK)
+    with pytest.warns(UserWarning, match="applies to none of the settings"):
+        scores = workspace.run("awkward", "mapless", classifier="hamming,art2,majority,nearest", repeats=1, **QUICK)
     page = build_report(ws, open_study(ws, "mapless"), range(4))
     maps = words(page, "maps")
     assert "each class's template" in maps

@@ -42,7 +42,8 @@ def test_akhmetshins_protocol_gives_the_papers_figures_and_says_little_about_new
     sheet[sheet.label != "pearlite+widmanstatten"].to_csv(tmp_path / "five.csv", index=False)
     report = ws.import_images(real_data / "uhcs" / "images", "uhcs", labels=tmp_path / "five.csv", tile=128)
     assert len(report.classes) == 5
-    results = ws.run("uhcs", "turned", preset="akhmetshin", protocol="training-images", repeats=20)
+    with pytest.warns(UserWarning, match="left out as unlabelled"):
+        results = ws.run("uhcs", "turned", preset="akhmetshin", protocol="training-images", repeats=20)
     print(results[["setting", "accuracy_mean", "accuracy_sd", "held_out_accuracy"]].to_string())
     cumulants, _, sgld = results.accuracy_mean
     assert min(cumulants, sgld) >= 93 and (results.held_out_accuracy < 60).all()

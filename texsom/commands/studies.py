@@ -60,7 +60,10 @@ def run(
     plan = plan_study(ws, replace(request, baselines=baselines, **{k: v for k, v in given.items() if v is not None}))
     check_workers(jobs, cluster)
     study = create_study(ws, plan, name)
-    say(f"{study.name}: {len(plan.settings):,} settings x {plan.repeats:,} repeats on {plan.design.images:,} images")
+    settings = f"{len(plan.settings):,} setting{'s' * (len(plan.settings) != 1)}"
+    say(
+        f"{study.name}: {settings} x {plan.repeats:,} repeat{'s' * (plan.repeats != 1)} on {plan.design.images:,} images"
+    )
     for note in plan.unused:
         say(note)
     _run(ws, study, jobs, cluster)
