@@ -61,9 +61,8 @@ def run(
     check_workers(jobs, cluster)
     study = create_study(ws, plan, name)
     settings = f"{len(plan.settings):,} setting{'s' * (len(plan.settings) != 1)}"
-    say(
-        f"{study.name}: {settings} x {plan.repeats:,} repeat{'s' * (plan.repeats != 1)} on {plan.design.images:,} images"
-    )
+    rounds = f"{plan.repeats:,} repeat{'s' * (plan.repeats != 1)}"
+    say(f"{study.name}: {settings} x {rounds} on {plan.design.images:,} images")
     for note in plan.unused:
         say(note)
     _run(ws, study, jobs, cluster)
