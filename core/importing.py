@@ -26,6 +26,7 @@ from .images.selection import select_files
 from .images.sheets import Sheet
 from .images.spelling import some
 from .images.thumbnails import thumbnail
+from .wording import count
 from .workers import one_blas_thread
 from .workspace import Session, checked_name
 
@@ -233,7 +234,7 @@ def _contents(ws: Session, name: str) -> Contents:
 def _store(ws: Session, name: str, recipe: Recipe, changes: Contents, added: int, note: str, new_recipe: bool) -> None:
     if not (new_recipe or changes.images or changes.labels or changes.sources or changes.signatures):
         return
-    summary = f"Imported {added:,} image{'s' * (added != 1)}" if added else "Imported again"
+    summary = f"Imported {count(added, 'image')}" if added else "Imported again"
     images = list(changes.images.values())
     addition = datasets.Addition(
         recipe.model_dump_json(), images, changes.sources, changes.signatures, changes.labels, summary, note

@@ -84,7 +84,7 @@ def find_columns(
     specimens, folders = ([i for i in free if word.fits(header[i])] for word in (SPECIMEN, FOLDER))
     if specimen is None and not no_specimen and not options.specimen_pattern:
         specimen = only(specimens, "specimen")
-    if label is None and options.labels_from == "auto" and not options.label_pattern:
+    if label is None and options.sheet_may_label:
         labels = [i for i in filled if i not in (file, specimen) and LABEL.fits(header[i])]
         others = [i for i in free if i not in specimens + folders and 2 * counts[i] <= counts[file]]
         others = [i for i in others if not NEVER_LABEL.fits(header[i])]

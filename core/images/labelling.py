@@ -37,7 +37,7 @@ def label_files(found: Found, files: Sequence[str], options: ImportOptions, clas
         _check_against_names(sheet, found, every, options)
     facts = {file: sheet.facts.get(file, Facts()) if sheet else Facts() for file in files}
 
-    if sheet and sheet.label_column and options.labels_from == "auto" and not options.label_pattern:
+    if sheet and sheet.label_column and options.sheet_may_label:
         labels_from = f"the column {sheet.label_column!r} of {sheet.name}"
         if has_classes and not options.labels and (odd := _against_folders(facts, folders)):
             notes.append(
@@ -45,7 +45,7 @@ def label_files(found: Found, files: Sequence[str], options: ImportOptions, clas
                 "takes the folders."
             )
     else:
-        if sheet and options.labels and options.labels_from == "auto" and not options.label_pattern:
+        if sheet and options.labels and options.sheet_may_label:
             notes.append(f"{sheet.name} has no column of labels among {some(sheet.columns)}; --label-column names one.")
         labels, labels_from = _path_labels(every, folders, options, set(classes))
         facts = {file: replace(old, labels=(labels[file],) if file in labels else ()) for file, old in facts.items()}
@@ -80,7 +80,7 @@ def label_files(found: Found, files: Sequence[str], options: ImportOptions, clas
 
 def _check_against_names(sheet: Sheet, found: Found, files: Sequence[str], options: ImportOptions) -> None:
     """Refuse a sheet that nobody named, where it may hold only measurements or remarks and the names hold classes."""
-    if not sheet.label_column or options.label_column or options.label_pattern or options.labels_from != "auto":
+    if not sheet.label_column or options.label_column or not options.sheet_may_label:
         return
     if not look_like_classes(names := name_labels(files), len(files)):
         return

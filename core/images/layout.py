@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
 
 from ..errors import InputError
 from .paths import stem_of
@@ -45,7 +44,9 @@ def class_folders(files: Sequence[str], wrapper: str | None = None) -> dict[str,
     tree: _Tree = {}
     for folder, parts in paths.items():
         paths[folder] = tuple(part for part in parts[wrapped:] if part and not _CONTAINER.fullmatch(part))
-        reduce(lambda branch, part: branch.setdefault(part, {}), paths[folder], tree)
+        branch = tree
+        for part in paths[folder]:
+            branch = branch.setdefault(part, {})
     kept = dict(_class_parts(tree))
     paths = {folder: kept.get(parts, ()) for folder, parts in paths.items()}
     while len({parts[0] for parts in paths.values() if parts}) == 1 and any(parts[1:] for parts in paths.values()):
@@ -56,8 +57,9 @@ def class_folders(files: Sequence[str], wrapper: str | None = None) -> dict[str,
 def _class_parts(tree: _Tree, above: str = "") -> Iterator[tuple[_Parts, _Parts]]:
     """Each path in the tree, and what is left of it. A name is judged with its neighbours: `train` may be a class."""
     renamed = {} if _SPLIT.fullmatch(above) else _split_folders(tree)
+    leaves = sum(not branch for branch in tree.values())
     for name, branch in tree.items():
-        class_beside = not branch and any(other != name and not below for other, below in tree.items())
+        class_beside = not branch and leaves > 1
         if (_CONTAINER_OR_CLASS.fullmatch(name) and not class_beside) or (len(tree) == 1 and _repeats(name, above)):
             renamed[name] = ()
         own = renamed.get(name, (name,))

@@ -51,6 +51,11 @@ class ImportOptions:
         _check_pattern("--specimen-pattern", self.specimen_pattern)
 
     @property
+    def sheet_may_label(self) -> bool:
+        """Whether no option takes the labels from somewhere else."""
+        return self.labels_from == "auto" and not self.label_pattern
+
+    @property
     def recipe(self) -> Recipe:
         """The crop and the tiles, with no grey scales yet."""
         top, bottom, left, right = self.crop

@@ -35,7 +35,7 @@ def lone_sheet(
 ) -> Sheet | None:
     """The one sheet among the images that names them. Where class folders would do, a doubtful one gives a note."""
     asked = options.file_column or options.label_column or options.specimen_column or options.worksheet
-    optional = not asked and (has_classes or bool(options.label_pattern) or options.labels_from != "auto")
+    optional = not asked and (has_classes or not options.sheet_may_label)
     index = FileIndex(files if found.sheets else ())
     sheets, errors = [], {}
     for entry in found.sheets:

@@ -74,7 +74,7 @@ def _text(name: str, data: bytes, encoding: str | None) -> tuple[str, str | None
     quoted = some((f"'{word.strip()[:40]}'" for word in dict.fromkeys(words.values())), 12)
     return str(match), (
         f"{name} is not Unicode and was read as Windows-1252. If any of {quoted} is misspelt, {advice}. "
-        "Then import under a new name, since a dataset keeps its labels."
+        "A dataset that already has the misspelt labels keeps them, so give a new name."
     )
 
 

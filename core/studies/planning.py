@@ -58,7 +58,7 @@ class Plan:
         """A sentence for each thing that the user gave and the study does not use."""
         used = {name for setting in self.settings for name in setting.factors}
         notes = [f"{name} applies to none of the settings." for name in self.design.sweep if name not in used]
-        if left := len(self.dataset.images) - self.design.images:
+        if left := self.dataset.left_out.total():
             notes.append(f"Images left out as unlabelled, excluded or in conflict: {left:,}.")
         return notes
 

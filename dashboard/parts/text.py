@@ -9,8 +9,8 @@ from typing import Literal
 import streamlit as st
 
 from ...core.errors import TexsomError
+from ...core.wording import count as count
 from ..figures.style import Classes
-from ..wording import count as count
 
 Kind = Literal["info", "success", "warning", "error"]
 LEGEND_CLASSES = 24

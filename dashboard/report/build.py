@@ -21,10 +21,10 @@ from ...core.classifiers.registry import CLASSIFIERS
 from ...core.datasets import class_colours, open_dataset
 from ...core.review.edits import FLATTERY
 from ...core.studies.study import Study
+from ...core.wording import count
 from ...core.workspace import Session
 from ...store.records import ImageRecord
 from ..figures.style import CONFIG, Classes
-from ..wording import count
 from .catalogue import catalogue_of
 from .finding import finding_of
 from .glossary import short_names

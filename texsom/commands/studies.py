@@ -12,6 +12,7 @@ from ..core.errors import InputError
 from ..core.evaluation.protocols import PROTOCOLS
 from ..core.presets import PRESETS, parse_sweep
 from ..core.setting import Setting, choices
+from ..core.wording import count
 from .terminal import DatasetArgument, JobsOption, StudyArgument, WorkspaceOption, opened, say, status_line
 
 if TYPE_CHECKING:
@@ -60,9 +61,8 @@ def run(
     plan = plan_study(ws, replace(request, baselines=baselines, **{k: v for k, v in given.items() if v is not None}))
     check_workers(jobs, cluster)
     study = create_study(ws, plan, name)
-    settings = f"{len(plan.settings):,} setting{'s' * (len(plan.settings) != 1)}"
-    rounds = f"{plan.repeats:,} repeat{'s' * (plan.repeats != 1)}"
-    say(f"{study.name}: {settings} x {rounds} on {plan.design.images:,} images")
+    size = f"{count(len(plan.settings), 'setting')} x {count(plan.repeats, 'repeat')}"
+    say(f"{study.name}: {size} on {plan.design.images:,} images")
     for note in plan.unused:
         say(note)
     _run(ws, study, jobs, cluster)
