@@ -245,6 +245,14 @@ def test_a_preview_offers_the_columns_and_stores_nothing(bench):
     assert (datasets.all_datasets(bench.ws.db), bench.kept("originals")) == ([], 0)
 
 
+def test_a_preview_offers_the_columns_of_a_sheet_that_rivals_the_names(bench):
+    sheet = "file,hardness\npit_1.png,1\npit_2.png,2\nscale_1.png,1\nscale_2.png,2\n"
+    write_tree(bench.folder, {"pit_1.png": 1, "pit_2.png": 2, "scale_1.png": 3, "scale_2.png": 4, "m.csv": sheet})
+    preview = preview_import(bench.ws, bench.folder)
+    assert "--labels-from names" in preview.problem and list(preview.columns) == ["file", "hardness"]
+    assert preview_import(bench.ws, bench.folder, ImportOptions(label_column="hardness")).classes == {"1": 2, "2": 2}
+
+
 def test_the_preview_picture_tints_what_the_crop_drops(bench):
     write_tree(bench.folder, {"0.png": b"", "1.png": np.full((200, 300), 100, np.uint8)})
     file, data = preview_picture(bench.ws, bench.folder, ImportOptions(crop=(0, 60, 0, 0)), side=150)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..errors import InputError
 from ..limits import MAX_CLASSES
+from .columns import ColumnChoiceError
 from .find import Found
 from .layout import class_folders, folder_labels, lettered_classes, look_like_classes, name_labels, pattern_values
 from .options import ImportOptions
@@ -89,9 +90,10 @@ def _check_against_names(sheet: Sheet, found: Found, files: Sequence[str], optio
     }
     follows_names = len(pairs) == len(dict(pairs)) and 2 * len(sheet.facts) >= len(files)
     if not follows_names and not ((sure := lone_sheet(found, files, options, True, [])) and sure.label_column):
-        raise InputError(
-            f"The labels could be the column {sheet.label_column!r} of {sheet.name}, or the file names' "
-            f"{some(sorted(set(names.values())))}. Choose with --label-column or --labels-from names."
+        raise ColumnChoiceError(
+            f"The labels could be the column {sheet.label_column!r} of {sheet.name}, or come from the file names "
+            f"({some(sorted(set(names.values())))}). Choose with --label-column or --labels-from names.",
+            sheet.columns,
         )
 
 
